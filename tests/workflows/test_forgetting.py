@@ -328,3 +328,29 @@ def test_redact_purges_evidence_that_is_only_a_ref(project):
     file = project.write("rule", "Lock up at six.", evidence=[{"id": "e1", "ref": "mail:wombatkeeper"}])
     project.run("redact", "rule", "e1", "--purge", "--yes")
     assert "redaction: deleted" in file.read_text() and holders(project.root) == []
+
+
+@pytest.mark.parametrize("id, title", [("title", "Vault"), ("style", "Style"), ("keys", "Ern")])
+def test_a_name_that_is_also_markup_takes_no_other_run_along(project, id, title):
+    for name in ("one", "two"):
+        project.write(name, "Water the ferns on Friday.", title="Ferns")
+    run = project.json("hygiene", "--html")["run"]
+    project.run("apply", run, "--yes")
+    project.write(id, TEXT, title=title)
+    unrelated = project.files("reports")
+    project.put("reports/handoff/20260101-000000.json", json.dumps({"rules": [id]}))
+    project.put("reports/handoff/20260102-000000.md", f"## {title}\n")
+
+    project.run("forget", id, "--purge", "--yes")
+
+    assert project.files("reports") == unrelated
+    assert project.json("undo", run, "--yes")["changed"]
+
+
+def test_a_purge_takes_gits_copy_of_the_last_message_in_every_worktree(store, tmp_path):
+    store.commit(f"Note this: {SECOND}")
+    for name, message in (("telling", FIRST), ("silent", "Water the ferns")):
+        store.git("worktree", "add", tmp_path / name)
+        Project(tmp_path / name).git("commit", "--allow-empty", "-m", message)
+    store.run(*PURGE)
+    assert [file.parent.name for file in store.root.glob(".git/**/COMMIT_EDITMSG")] == ["silent"]

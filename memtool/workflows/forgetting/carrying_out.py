@@ -24,7 +24,7 @@ def carry_out(workspace: Workspace, plan: Plan) -> list[str]:
         if plan.purge:
             # Also those that were written while the person decided.
             plan.disposable.clear()
-            for place in (places.reports, places.own_state, places.half_written):
+            for place in places.DISPOSABLE_PLACES:
                 place(plan)
         for file in plan.disposable:
             file.unlink(missing_ok=True)

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import filterfalse
 from typing import Any
 from urllib.parse import unquote
 
@@ -27,8 +28,14 @@ from memtool.records.tombstones import Tombstones, name_fingerprint
 MIN_AUDIT_LETTERS = 12
 # Reports cut quotes short, and file names are cut to 48 characters. So many first letters give one away.
 _TELLING_START = 30
+# Fewer letters are in every text.
+_MIN_HINT_LETTERS = 3
 _ESCAPE = re.compile(r"\\+(?:u([0-9a-fA-F]{4})|[nrt])")
 _NAME = re.compile(r"\w(?:[\w./-]*\w)?")
+# HTML tags, JSON keys, and header keys, also in a patch or a JSON string.
+_MARKUP = re.compile(
+    r'</?[a-z]\w*(?:\s+[\w-]+(?:="[^"]*")?)*>|"\w+":|(?:^|\\n)[ +-]*[a-z_]+:(?=\s|\\n)', re.MULTILINE
+)
 
 
 @dataclass(frozen=True)
@@ -48,20 +55,34 @@ class Doomed:
         """Also as JSON, HTML or a link would spell it."""
         return any(self.marks.of_text(each) for each in {text, _unescaped(text)})
 
+    def is_named(self, name: str) -> bool:
+        return name in self.names or bool(self.marks.of_id(name))
+
     def is_hinted_in(self, text: str) -> bool:
-        """For what can be made again: a record's name, or the start of a sentence, is enough."""
-        plain = _unescaped(text)
+        """For what can be made again: a record's name, or the start of a sentence, is enough.
+
+        A plain word counts only whole, and outside markup: every report has a `title`.
+        """
+        plain, prose = _unescaped(text), _unescaped(_MARKUP.sub(" ", text))
         letters = letters_of(text) + letters_of(plain)
+        names = {*filterfalse(_is_plain_word, _NAME.findall(plain)), *_NAME.findall(prose)}
         return (
             any(start in letters for start in self._starts)
-            or any(name in self.names or self.marks.of_id(name) for name in set(_NAME.findall(plain)))
+            or not self._lone_words.isdisjoint(words_in(prose))
+            or any(map(self.is_named, names))
             or self.is_in(text)
         )
 
     @cached_property
     def _starts(self) -> set[str]:
-        passages = [each for text in self.texts for each in (text, *telling_sentences(text))]
-        return {letters[:_TELLING_START] for letters in map(letters_of, passages) if len(letters) > 2}
+        passages = map(letters_of, _passages(filterfalse(_is_plain_word, self.texts)))
+        return {letters[:_TELLING_START] for letters in passages if len(letters) >= _MIN_HINT_LETTERS}
+
+    @cached_property
+    def _lone_words(self) -> set[str]:
+        return {
+            each.lower() for each in self.texts if _is_plain_word(each) and len(each) >= _MIN_HINT_LETTERS
+        }
 
 
 def texts_of(record: Record) -> list[str]:
@@ -75,8 +96,7 @@ def texts_of(record: Record) -> list[str]:
 def marks_of(texts: Iterable[str], purge: bool, staying: Iterable[Record]) -> list[str]:
     """What a staying record says too cannot be barred."""
     least = OPENING_LETTERS if purge else MIN_AUDIT_LETTERS
-    passages = [each for text in texts for each in (text, *telling_sentences(text))]
-    marks = dict.fromkeys(mark_of(each) for each in passages if len(letters_of(each)) >= least)
+    marks = dict.fromkeys(mark_of(each) for each in _passages(texts) if len(letters_of(each)) >= least)
     find = Finder(marks)
     shared = {found.mark for each in staying for part in (each.title, each.body) for found in find(part)}
     return [mark for mark in marks if mark not in shared]
@@ -96,6 +116,14 @@ def tombstone_text(header: dict[str, Any], whole: str, marks: Sequence[str], nam
         "names": sorted(set(map(name_fingerprint, names))),
     }
     return new_file(header | fingerprints, "Forgotten. Deleting this file allows the text again.")
+
+
+def _passages(texts: Iterable[str]) -> list[str]:
+    return [each for text in texts for each in (text, *telling_sentences(text))]
+
+
+def _is_plain_word(text: str) -> bool:
+    return text.isascii() and text.isalpha()
 
 
 def _unescaped(text: str) -> str:

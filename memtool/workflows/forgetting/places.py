@@ -13,6 +13,7 @@ from memtool.records.bullets import read_bullets, without_bullets
 from memtool.records.fields import text_list, text_of
 from memtool.records.reading import read_record
 from memtool.store.files import HALF_WRITTEN, is_plain, plain_files
+from memtool.store.git import Git
 from memtool.store.questions import parse_questions, questions_path
 from memtool.workflows.exporting.places import AGENTS, CLAUDE, all_rule_files, is_set_up
 from memtool.workflows.exporting.planning import plan_export
@@ -84,6 +85,15 @@ def half_written(plan: Plan) -> None:
                 plan.delete(file, "delete what a killed write left")
 
 
+def last_commit_message(plan: Plan) -> None:
+    """Git keeps a copy for each worktree, which no rewrite of history clears."""
+    for store in stores_of(plan.store):
+        if name := Git(store.top).maybe("rev-parse", "--git-path", "COMMIT_EDITMSG"):
+            file = store.top / name
+            if file.is_file() and plan.doomed.is_hinted_in(lenient_text(file)):
+                plan.delete(file, "delete git's copy of the last commit message")
+
+
 def questions(plan: Plan) -> None:
     """A question about the record goes, as it may give the answer away."""
     path = questions_path(plan.store)
@@ -146,11 +156,8 @@ def _clear_exported_lines(plan: Plan) -> None:
 
 def _asks_for_it(plan: Plan, entry: object) -> bool:
     given = {str(key).strip().lower(): part for key, part in entry.items()} if isinstance(entry, dict) else {}
-    doomed = plan.doomed
     expected = text_list(given.get("expect"))
-    return doomed.is_in(text_of(entry)) or any(
-        name in doomed.names or doomed.marks.of_id(name) for name in expected
-    )
+    return plan.doomed.is_in(text_of(entry)) or any(map(plan.doomed.is_named, expected))
 
 
 def _editable(plan: Plan, path: str) -> str | None:
@@ -165,4 +172,6 @@ def _editable(plan: Plan, path: str) -> str | None:
 Place = Callable[[Plan], None]
 # Whatever would serve the text again. These run with or without a purge.
 SERVING_PLACES: list[Place] = [staging, exported_blocks]
-PURGED_PLACES: list[Place] = [questions, reports, own_state, half_written]
+# These only delete files, so they can run again just before the plan is carried out.
+DISPOSABLE_PLACES: list[Place] = [reports, own_state, half_written, last_commit_message]
+PURGED_PLACES: list[Place] = [questions, *DISPOSABLE_PLACES]
