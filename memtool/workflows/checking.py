@@ -1,5 +1,6 @@
 """Everything that is wrong with a store."""
 
+import os
 import posixpath
 from collections.abc import Iterator, Sequence
 
@@ -66,7 +67,8 @@ def _dead_file_links(
     """Only warnings: people link to notes before they write them."""
     for record in records:
         for target in (each.target for each in record.relations if each.inline):
-            if resolve(target) is None and not (store.root / target).exists():
+            # Path.exists raises on a name that is too long for a file.
+            if resolve(target) is None and not os.path.exists(store.root / target):  # noqa: PTH110
                 yield Problem(
                     record.path, locate(record, target), f"the link to `{target}` is dangling", "warning"
                 )
