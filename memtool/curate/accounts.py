@@ -9,6 +9,7 @@ from memtool.curate.failure_words import UNKNOWN_CAUSE
 from memtool.curate.incidents import parts_of
 from memtool.curate.subject_terms import subject_terms
 from memtool.records.record import Record
+from memtool.records.tags import scopes_of
 from memtool.text.judge import Verdict, judge
 from memtool.text.markup import prose_and_code, sections
 from memtool.text.sentences import sentences
@@ -41,7 +42,7 @@ class Account:
 
 
 def account_of(record: Record) -> Account:
-    scopes = frozenset(tag[6:] for tag in map(str.casefold, record.tags) if tag.startswith("scope:"))
+    scopes = scopes_of(record)
     found = sections(record.body, _HEADINGS)
     if _HEADINGS[0] in found:
         what, cause, fix, watch = (found.get(heading, "") for heading in _HEADINGS)

@@ -10,6 +10,7 @@ from memtool.curate.incidents import apart, is_incident
 from memtool.curate.snapshot import Snapshot
 from memtool.records.record import Record
 from memtool.text.judge.language import language
+from memtool.text.secrets import redact
 from memtool.text.terms import query_terms
 
 # More than a reader takes in as one subject. Only copies of one text can exceed it.
@@ -118,7 +119,7 @@ def _cluster(scope: Neighbourhood, rows: Sequence[int]) -> Cluster:
         members += [(centrality, record) for record in scope.copies[row]]
     members.sort(key=lambda member: (-member[0], member[1].path))
     return Cluster(
-        _label(scope.similarity, rows) or members[0][1].title,
+        _label(scope.similarity, rows) or redact(members[0][1].title),
         tuple(record for _, record in members),
         tuple(centrality for centrality, _ in members),
     )

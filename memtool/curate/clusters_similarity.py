@@ -13,6 +13,7 @@ from memtool.curate.nearest import WordIndex, nearest_vectors
 from memtool.curate.snapshot import Snapshot
 from memtool.curate.subject_terms import subject_terms
 from memtool.records.record import Record
+from memtool.text.secrets import REDACTED, redact
 
 # A record's subject shows in its heaviest terms. The rest only cost time.
 _TERMS_KEPT = 60
@@ -32,6 +33,11 @@ _HIGHEST_BASELINE = 0.95
 def has_own_title(record: Record) -> bool:
     """A title that is only the start of the text says nothing more."""
     return not record.body.lstrip().startswith(record.title.rstrip("…."))
+
+
+def without_secrets(text: str) -> str:
+    """With no mark in their place, which two records would have in common."""
+    return redact(text).replace(REDACTED, "…")
 
 
 class Similarity:
@@ -99,9 +105,9 @@ class Similarity:
 
     def _counts(self, record: Record) -> Counter[str]:
         body = PART_LABEL.sub("", record.body) if is_incident(record) else record.body
-        chunks = body.split() + sorted(subject_tags(record))
-        if has_own_title(record):
-            chunks += record.title.split() * _TITLE_WEIGHT
+        titles = [record.title] * _TITLE_WEIGHT if has_own_title(record) else []
+        # Terms end up in labels and reasons, where a password would not be known for one.
+        chunks = without_secrets("\n".join([body, *sorted(subject_tags(record)), *titles])).split()
         return Counter(term for chunk in chunks for term in self._terms_of(chunk))
 
     def _terms_of(self, chunk: str) -> list[str]:

@@ -5,9 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
+from memtool.curate.incidents import tagged
 from memtool.records.inquiries import is_open
 from memtool.records.record import Record
-from memtool.records.tags import COMMIT_TAG
+from memtool.records.tags import COMMIT_TAG, SCOPE_PREFIX, scopes_of
 from memtool.text.wording import counted
 
 _NEW_SCAN_ENTRIES = 30
@@ -77,13 +78,13 @@ def _hygiene(
 
 def _consolidation(entries: Sequence[Record], last: datetime | None, now: datetime) -> Iterator[str]:
     new = [each for each in entries if not last or (each.created and each.created > last)]
-    if (scanned := sum("source:scan" in each.tags for each in new)) >= _NEW_SCAN_ENTRIES:
+    if (scanned := sum(tagged(each, "source:scan") for each in new)) >= _NEW_SCAN_ENTRIES:
         yield f"{scanned} new source:scan entries"
-    commits = [each for each in new if COMMIT_TAG in each.tags]
-    topics = Counter(tag for each in commits for tag in each.tags if tag.startswith("scope:"))
+    commits = [each for each in new if tagged(each, COMMIT_TAG)]
+    topics = Counter(scope for each in commits for scope in sorted(scopes_of(each)))
     for topic, count in topics.most_common():
         if count >= _COMMIT_ENTRIES_ON_ONE_TOPIC:
-            yield f"{count} new commit entries on {topic}"
+            yield f"{count} new commit entries on {SCOPE_PREFIX}{topic}"
     if len(entries) > _WEEKLY_ABOVE_ENTRIES and (not last or now - last > _WEEK):
         yield f"it is weekly above {_WEEKLY_ABOVE_ENTRIES} entries, and {_since(last, now)}"
 

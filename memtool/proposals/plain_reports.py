@@ -10,12 +10,12 @@ from urllib.parse import quote
 from memtool.errors import MemtoolError
 from memtool.proposals.reports import markdown_text
 from memtool.proposals.runs import REPORT_COMMANDS, RunName, named_run, new_run_name, report_names
+from memtool.proposals.secrecy import redacted_json
 from memtool.records.dates import format_time
 from memtool.store import files
 from memtool.store.settings import FORMAT
 from memtool.store.store import Store
 from memtool.store.templates import render
-from memtool.text.secrets import redact
 
 
 def write_report(
@@ -27,7 +27,7 @@ def write_report(
     report = {"format": FORMAT, "run": str(name), "created": format_time(now), "report": store.relative(page)}
     if artifact:
         report["artifact"] = store.relative(name.file(store, artifact))
-    report |= _without_secrets(data)
+    report |= redacted_json(data)
     up = "../" * store.relative(page).count("/")
     text = render(
         f"reports/{command}.md.j2",
@@ -55,11 +55,3 @@ def find_report(store: Store, command: str, reference: str) -> RunName:
         which = "yet" if reference == "latest" else f"`{reference}`"
         raise MemtoolError(f"There is no {command} report {which}. `memtool {maker}` makes one.")
     return names[-1]
-
-
-def _without_secrets(value: Any) -> Any:
-    if isinstance(value, Mapping):
-        return {redact(key): _without_secrets(part) for key, part in value.items()}
-    if isinstance(value, list | tuple):
-        return [_without_secrets(part) for part in value]
-    return redact(value) if isinstance(value, str) else value

@@ -16,10 +16,11 @@ from memtool.proposals.patches import patch_of
 from memtool.proposals.planning import plan
 from memtool.proposals.proposal import BEST, Item, Proposal
 from memtool.proposals.runs import Run, load_run, new_run_name, run_names
+from memtool.proposals.secrecy import kept_from_patch, records_with_secrets, redacted_item
 from memtool.store import files
+from memtool.store.journal import Change
 from memtool.store.store import Store
 from memtool.store.templates import render
-from memtool.text.secrets import redact
 
 # So many runs stay whatever their state, so that a recent apply can be undone.
 KEPT_RUNS = 20
@@ -28,9 +29,12 @@ _MARKDOWN_SYNTAX = re.compile(r"[\\`*\[\]<>|&]|\b_|_\b")
 
 def write_run(store: Store, proposal: Proposal, now: datetime) -> Run:
     """The caller holds the lock."""
-    proposal = replace(proposal, items=tuple(map(_without_secrets, proposal.items)))
+    proposal = replace(proposal, items=tuple(map(redacted_item, proposal.items)))
     name = new_run_name(store, proposal.command, now)
-    changes = plan(store, (each for item in proposal.items if item.selected for each in item.operations))
+    changes = _preselected_changes(store, proposal)
+    if paths := records_with_secrets(store, changes):
+        proposal = replace(proposal, items=tuple(kept_from_patch(item, paths) for item in proposal.items))
+        changes = _preselected_changes(store, proposal)
     patch_file = name.file(store, ".patch")
     report_file = name.file(store, ".md")
     run = Run(name, proposal, store.relative(report_file), store.relative(patch_file) if changes else None)
@@ -42,6 +46,10 @@ def write_run(store: Store, proposal: Proposal, now: datetime) -> Run:
     files.replace(name.file(store, ".json"), run.stored().encode())
     _prune(store, run)
     return run
+
+
+def _preselected_changes(store: Store, proposal: Proposal) -> list[Change]:
+    return plan(store, (each for item in proposal.items if item.selected for each in item.operations))
 
 
 def _private_staging(proposal: Proposal) -> set[str]:
@@ -74,15 +82,6 @@ def _escaped(text: str) -> str:
 def _with_bold_words(text: str, words: Iterable[str]) -> str:
     parts = marked(" ".join(text.split()), words)
     return "".join(f"**{_escaped(part)}**" if decides else _escaped(part) for part, decides in parts)
-
-
-def _without_secrets(item: Item) -> Item:
-    subjects = []
-    for each in item.subjects:
-        shown = redact(each.quote)
-        words = tuple(word for word in each.words if shown == each.quote or word in shown)
-        subjects.append(each._replace(title=redact(each.title), quote=shown, words=words))
-    return replace(item, subjects=tuple(subjects), reason=redact(item.reason))
 
 
 def _prune(store: Store, newest: Run) -> None:

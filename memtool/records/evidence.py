@@ -57,8 +57,13 @@ def attributed(entries: Any, by: str) -> list[Any]:
     ]
 
 
+def evidence_entries(record: Record) -> list[Any]:
+    """As they are written."""
+    return entry_list(record.header.get("evidence"))
+
+
 def evidence_of(record: Record) -> list[Evidence]:
-    return [evidence_in(entry) for entry in entry_list(record.header.get("evidence"))]
+    return [evidence_in(entry) for entry in evidence_entries(record)]
 
 
 def evidence_in(entry: Any) -> Evidence:

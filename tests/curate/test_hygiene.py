@@ -206,3 +206,9 @@ def test_a_fact_is_not_superseded_into_an_incident_that_mentions_it():
     assert not items(
         dated("a", f"The audit found no trace of March. {FACT}", 1, "bug"), dated("b", FACT, 2, "ops")
     )
+
+
+def test_scope_tags_count_in_any_letter_case():
+    auth = make_record("a", FACT, tags=["Scope:Auth"])
+    assert [item.selected for item in items(auth, make_record("b", FACT, tags=["Scope:Billing"]))] == [False]
+    assert [item.selected for item in items(auth, make_record("b", FACT, tags=["scope:auth"]))] == [True]

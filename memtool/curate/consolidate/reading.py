@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from memtool.curate.clusters_similarity import has_own_title
+from memtool.curate.clusters_similarity import has_own_title, without_secrets
 from memtool.curate.incident_words import FAILURE
 from memtool.curate.incidents import files_of, is_incident, parts_of, tagged
 from memtool.curate.subject_terms import subject_terms
@@ -54,7 +54,7 @@ class Reading:
     @cached_property
     def prose(self) -> str:
         """An incident's code blocks hold its errors. Those of other records are examples."""
-        return self.record.body if self.incident else _FENCED.sub("", self.record.body)
+        return without_secrets(self.record.body if self.incident else _FENCED.sub("", self.record.body))
 
     @property
     def long(self) -> bool:
@@ -74,7 +74,7 @@ class Reading:
 
     @cached_property
     def parts(self) -> dict[str, list[str]]:
-        return parts_of(self.record)
+        return parts_of(replace(self.record, body=self.prose))
 
     @cached_property
     def anchors(self) -> dict[str, str]:

@@ -3,8 +3,8 @@
 from collections.abc import Collection
 
 from memtool.curate.clusters import Cluster
-from memtool.curate.hygiene.losses import evidence
 from memtool.curate.hygiene.precedence import rank
+from memtool.records.evidence import evidence_entries
 from memtool.records.record import Record
 
 # The share of a record's own standing in the choice. The rest is how central it is.
@@ -29,4 +29,6 @@ def representative(cluster: Cluster, strategy: str, retiring: Collection[str] = 
 
 
 def _standing(record: Record) -> int:
-    return record.importance + _PER_RANK * rank(record) + min(len(evidence(record)), _MOST_FOR_EVIDENCE)
+    return (
+        record.importance + _PER_RANK * rank(record) + min(len(evidence_entries(record)), _MOST_FOR_EVIDENCE)
+    )

@@ -12,7 +12,7 @@ from memtool.curate.hygiene.eligibility import makes_claims
 from memtool.curate.neighbours import neighbour_pairs, neighbours_among
 from memtool.curate.snapshot import Snapshot
 from memtool.records.record import DEFAULT_PROFILE, Record
-from memtool.text.judge import Verdict, judge
+from memtool.text.judge import Verdict
 
 Embed = Callable[[list[str]], NDArray[np.float32]]
 
@@ -25,7 +25,7 @@ def without_repeats(
     leaders: dict[int, int] = {}
     for first, second in neighbour_pairs(drafts, range(len(candidates))):
         one, other = candidates[first], candidates[second]
-        judgement = judge(one.assessment.statement, other.assessment.statement, snapshot.word_similarity)
+        judgement = snapshot.judge(one.assessment.statement, other.assessment.statement)
         if judgement.conflicting:
             one.opposed.append(other.text)
             other.opposed.append(one.text)
@@ -46,7 +46,7 @@ def without_repeats(
 def meet_records(snapshot: Snapshot, candidates: Sequence[Candidate], embed: Embed | None) -> None:
     """Fills in `meetings`, with the records that repeat or contradict each candidate."""
     for candidate, record in _nominated(snapshot, candidates, embed):
-        judgement = judge(candidate.assessment.statement, record.body, snapshot.word_similarity)
+        judgement = snapshot.judge(candidate.assessment.statement, record.body)
         if judgement.conflicting or judgement.repeating:
             candidate.meetings.append(Meeting(record, judgement))
 

@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import timedelta
 
-from memtool.curate.hygiene.losses import evidence
 from memtool.curate.hygiene.survey import Survey
 from memtool.proposals.operations import RemoveBullets
 from memtool.proposals.proposal import Item
 from memtool.records.bullets import Bullet
+from memtool.records.evidence import evidence_entries
 from memtool.records.fields import text_of
 from memtool.text.wording import counted
 
@@ -23,7 +23,7 @@ def find(survey: Survey) -> Iterator[Item]:
     cutoff = snapshot.now - _AGE
     alive = {record.conversation for record in snapshot.records}
     alive |= {each.conversation for each in snapshot.bullets if not each.at or each.at > cutoff}
-    cited = " ".join(text_of(evidence(record)) for record in snapshot.records)
+    cited = " ".join(text_of(evidence_entries(record)) for record in snapshot.records)
     barren = {name for name in {each.conversation for each in snapshot.bullets} - alive if name not in cited}
     by_file: dict[str, list[Bullet]] = defaultdict(list)
     for bullet in snapshot.bullets:

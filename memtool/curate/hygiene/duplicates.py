@@ -3,15 +3,17 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from memtool.curate.hygiene.losses import can_gain, evidence, losses
+from memtool.curate.hygiene.losses import gains, losses
 from memtool.curate.hygiene.precedence import rank
 from memtool.curate.hygiene.survey import Pair, Survey
 from memtool.curate.incidents import is_incident, separate_events, tagged
-from memtool.proposals.operations import AddValues, Operation, supersede
+from memtool.proposals.operations import supersede
 from memtool.proposals.proposal import Item, subject
+from memtool.records.evidence import evidence_entries
 from memtool.records.record import Record
 from memtool.records.tags import COMMIT_TAG
 from memtool.text.judge import Verdict, settings_differ
+from memtool.text.wording import counted
 
 
 def find(survey: Survey) -> Iterator[Item]:
@@ -36,9 +38,8 @@ def find(survey: Survey) -> Iterator[Item]:
 
 
 def summarise(items: Sequence[Item]) -> str:
-    clusters = "cluster" if len(items) == 1 else "clusters"
     memories = sum(len(item.subjects) for item in items)
-    return f"{len(items)} duplicate {clusters}: {memories} memories → {len(items)}"
+    return f"{counted(len(items), 'duplicate cluster')}: {memories} memories → {len(items)}"
 
 
 def _group(survey: Survey, keeper: Record, repeats: dict[str, list[Record]], taken: set[str]) -> list[Pair]:
@@ -85,7 +86,8 @@ def _may_absorb(survey: Survey, keeper: Record, record: Record) -> bool:
 
 def _cites(rule: Record, record: Record) -> bool:
     return any(
-        record.id in (entry.values() if isinstance(entry, dict) else [entry]) for entry in evidence(rule)
+        record.id in (entry.values() if isinstance(entry, dict) else [entry])
+        for entry in evidence_entries(rule)
     )
 
 
@@ -111,22 +113,7 @@ def _item(keeper: Record, group: list[Pair]) -> Item:
         "supersede" if retired else "edit by hand",
         tuple(subjects),
         " ".join(reason),
-        (*operations, *_gains(keeper, retired)),
+        (*operations, *gains(keeper, retired)),
         selected=bool(retired) and loosest.judgement.lossless and not lost and not keeper.broken,
         details={"verdict": loosest.judgement.verdict.value},
     )
-
-
-def _gains(keeper: Record, retired: list[Record]) -> Iterator[Operation]:
-    if not can_gain(keeper):
-        return
-    if tags := list(
-        dict.fromkeys(tag for record in retired for tag in record.tags if tag not in keeper.tags)
-    ):
-        yield AddValues(keeper.path, "tags", tags)
-    new: list[object] = []
-    for entry in (entry for record in retired for entry in evidence(record)):
-        if entry not in new and entry not in evidence(keeper):
-            new.append(entry)
-    if new:
-        yield AddValues(keeper.path, "evidence", new)

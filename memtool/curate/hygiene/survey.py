@@ -10,7 +10,7 @@ from memtool.curate.neighbours import neighbour_pairs
 from memtool.curate.snapshot import Snapshot
 from memtool.records.inquiries import is_open, subjects_of
 from memtool.records.record import Record, Relation
-from memtool.text.judge import Judgement, Verdict, judge
+from memtool.text.judge import Judgement, Verdict
 
 
 class Pair(NamedTuple):
@@ -93,7 +93,7 @@ class Survey:
         return {record.path for target in targets if (record := self.snapshot.resolve(target))}
 
     def judge(self, a: Record, b: Record) -> Judgement:
-        return judge(a.body, b.body, self.snapshot.word_similarity)
+        return self.snapshot.judge(a.body, b.body)
 
     def links(self, a: Record, b: Record, *types: str) -> list[tuple[Record, Relation]]:
         """In either direction, each with the record that holds it."""

@@ -16,7 +16,6 @@ from memtool.curate.neighbours import neighbours_among
 from memtool.curate.snapshot import Snapshot
 from memtool.records.fields import text_of
 from memtool.records.record import DEFAULT_PROFILE, Record
-from memtool.text.judge import judge
 
 # A bullet that shares so much of its wording with one that has left its file is that one, edited.
 _EDITED = 0.6
@@ -42,9 +41,9 @@ def meet(
             continue
         if record.id in in_source and not record.current:
             continue
-        judgement = judge(entry.body, record.body, snapshot.word_similarity)
+        judgement = snapshot.judge(entry.body, record.body)
         if entry.bullet not in ("", entry.body) and not (marks_of(record) or judgement.lossless):
-            judgement = judge(entry.bullet, record.body, snapshot.word_similarity)
+            judgement = snapshot.judge(entry.bullet, record.body)
         has_left = record.current and record.id not in in_source and _from_same_file(record, arrival)
         alike = has_left and SequenceMatcher(None, entry.body.split(), record.body.split()).ratio() >= _EDITED
         if has_left and (alike or judgement.conflicting or judgement.repeating):

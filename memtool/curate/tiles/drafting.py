@@ -13,6 +13,7 @@ from memtool.recall.pack.tiles import HASHES_KEY, source_hash
 from memtool.records.dates import format_time
 from memtool.records.emitting import new_file
 from memtool.records.record import DEFAULT_PROFILE, KIND_FOLDERS, Record
+from memtool.records.tags import SCOPE_PREFIX
 from memtool.records.titles import slug
 from memtool.store.templates import render
 from memtool.text.terms import indexed_terms
@@ -75,7 +76,7 @@ def _scope(sources: Sequence[Record]) -> str:
     first = sources[0]
     shared = [tag for tag in first.tags if all(tag in source.tags for source in sources)]
     names = [
-        *(tag.removeprefix("scope:") for tag in shared if tag.startswith("scope:")),
+        *(tag.removeprefix(SCOPE_PREFIX) for tag in shared if tag.startswith(SCOPE_PREFIX)),
         *(folder for glob in first.applies_to for folder in _FOLDER.findall(glob)[-1:]),
         first.project,
         *(tag for tag in shared if ":" not in tag),

@@ -14,7 +14,7 @@ from memtool.curate.tiles.merging import is_mergeable
 from memtool.recall.pack.tiles import is_outdated, sources_of
 from memtool.records.principles import SCOPE_KEYS
 from memtool.records.record import Record
-from memtool.records.tags import COMMIT_TAG
+from memtool.records.tags import COMMIT_TAG, scopes_of
 from memtool.text.secrets import redact
 from memtool.text.tokens import estimate_tokens
 
@@ -41,7 +41,7 @@ def groups(snapshot: Snapshot, records: Sequence[Record], clusters: Sequence[Clu
             and (record.applies_to or record.path in cluster_of)
             and _fits(record)
         ):
-            scopes = frozenset(tag for tag in record.tags if tag.startswith("scope:"))
+            scopes = scopes_of(record)
             subsystems[record.profile, record.project, frozenset(record.applies_to), scopes].append(record)
     for members in subsystems.values():
         whole = bool(members[0].applies_to) and len(members) <= MAX_CLUSTER
