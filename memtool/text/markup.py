@@ -1,9 +1,13 @@
-"""Putting a person's text under our headings, and getting it back."""
+"""Markdown's marks, for putting a person's text under our headings and getting it back."""
 
 import re
 from collections.abc import Collection, Iterator
 
-_FENCE = re.compile(r" {0,3}(`{3,}(?=[^`]*$)|~{3,})")
+# Parts of patterns. How far either may be indented is for each reader to say.
+FENCE = r"(`{3,}(?=[^`]*$)|~{3,})"
+LIST_MARKER = r"(?:[-*+•]|\d{1,3}[.)])\s+"
+
+_FENCE = re.compile(rf" {{0,3}}{FENCE}")
 _HEADING = re.compile(r" {0,3}#{1,6}[ \t]+(.*?)[ \t:#]*$")
 # What would end our section, or swallow the next: a heading, its underline, an open fence or comment.
 _STRUCTURE = re.compile(
@@ -47,11 +51,15 @@ def sections(text: str, headings: Collection[str]) -> dict[str, str]:
 def _lines(text: str) -> Iterator[tuple[str, str]]:
     """Each line with its role: `fence`, `code` or none. A fence that is never closed is prose."""
     lines, at = text.split("\n"), 0
+    # Seeking the end anew for each open fence would take quadratic time.
+    unclosed: set[str] = set()
     while at < len(lines):
         end = None
-        if opening := _FENCE.match(lines[at]):
+        if (opening := _FENCE.match(lines[at])) and opening[1] not in unclosed:
             closing = re.compile(rf" {{0,3}}{opening[1]}+\s*")
             end = next((n for n in range(at + 1, len(lines)) if closing.fullmatch(lines[n])), None)
+            if end is None:
+                unclosed.add(opening[1])
         if end is None:
             yield lines[at], ""
         else:

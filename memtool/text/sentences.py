@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterator
 
-_FENCE = re.compile(r"[ \t]*(`{3,}(?=[^`]*$)|~{3,})")
+from memtool.text.markup import FENCE, LIST_MARKER
+
+_FENCE = re.compile(rf"[ \t]*{FENCE}")
 _OWN_LINE = re.compile(r"\s*(#{1,6}\s|\||([-*_=])(\s*\2){2,}\s*$)")
-_MARKER = re.compile(r"\s*(?:[-*+•]|\d{1,3}[.)])\s+")
+_MARKER = re.compile(rf"\s*{LIST_MARKER}")
 _LABEL = re.compile(r"\s*\*\*[^*]+(:\*\*|\*\*:)")
 _QUOTE = re.compile(r"\s*(?:>\s?)+")
 # Code spans and links are matched so that the scan steps over them.
@@ -18,13 +20,15 @@ _ABBREVIATION = re.compile(
     r"e\.?g|i\.?e|cf|vs|approx|incl|excl|resp|fig|dr|mrs?|prof|st|jr|al|a\.k\.a|w\.r\.t|u\.[sk]"
     r"|z\.b|d\.h|u\.a|bzw|ca|vgl|ggf|evtl|inkl|exkl|nr|abs|bspw|sog|zzgl|mio"
 )
+_MAY_END_A_SENTENCE = ("etc", "usw", "a.m", "p.m")
 _BEFORE_NUMBERS = re.compile(r"no|max|min|mind|ver|rev|pp?|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec")
 _AFTER_ORDINALS = re.compile(
     r"(Januar|Februar|März|April|Mai|Juni|Juli|August|September|Oktober|November|Dezember|Quartal)\b"
 )
 _ORDINAL_ARTICLES = frozenset({"am", "im", "vom", "zum", "zur", "dem", "der", "beim", "jeden", "jedem"})
 _INITIALS = re.compile(r"[A-Za-z]\.(\s|$)")
-_LOOK_BACK = 40
+# What is read on each side of a full stop.
+_CONTEXT_CHARACTERS = 40
 
 
 def sentences(text: str) -> list[str]:
@@ -77,15 +81,15 @@ def _split(paragraph: str) -> Iterator[str]:
 
 
 def _ends_sentence(paragraph: str, stop: re.Match[str]) -> bool:
-    after = paragraph[stop.end() : stop.end() + _LOOK_BACK]
+    after = paragraph[stop.end() : stop.end() + _CONTEXT_CHARACTERS]
     if stop[0].rstrip() != ".":
         return not after[0].islower()
-    words = paragraph[max(0, stop.start() - _LOOK_BACK) : stop.start()].lower().split()
+    words = paragraph[max(0, stop.start() - _CONTEXT_CHARACTERS) : stop.start()].lower().split()
     before, word = ["", "", *words][-2:]
     word = word.lstrip("([\"'*_")
     if _ABBREVIATION.fullmatch(word) or (_BEFORE_NUMBERS.fullmatch(word) and after[0].isdigit()):
         return False
-    if word in ("etc", "usw", "a.m", "p.m"):
+    if word in _MAY_END_A_SENTENCE:
         return after[0].isupper()
     if word.isdigit() and len(word) <= 2:
         return not (before in _ORDINAL_ARTICLES or _AFTER_ORDINALS.match(after))
