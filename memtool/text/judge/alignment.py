@@ -13,6 +13,8 @@ _SYNONYM_SIMILARITY = 0.62
 # One slip in a word of six letters or more.
 _TYPO_LIKENESS = 0.86
 _TYPO_LENGTH = 6
+# An ending that the stemmer left on, after a stem long enough to be no chance.
+_SHORTEST_STEM, _LONGEST_ENDING = 5, 3
 # Converted units are rounded by their writers.
 _CONVERSION_TOLERANCE = 0.005
 _LONGEST_COMPOUND = 4
@@ -127,13 +129,17 @@ def _equivalent(one: Term, other: Term, language: Language) -> bool:
         return _converted(one, other)
     if language.synonymous(one.key, other.key):
         return True
-    if one.kind != "word" or other.kind != "word" or language.rivals(one.key, other.key):
+    if not _may_be_one_word(one, other, language):
         return False
     short, long = sorted((one.key, other.key), key=len)
-    if len(short) >= _TYPO_LENGTH - 1 and long.startswith(short) and len(long) - len(short) <= 3:
+    if len(short) >= _SHORTEST_STEM and long.startswith(short) and len(long) - len(short) <= _LONGEST_ENDING:
         return True
     x, y = sorted((one.text.lower(), other.text.lower()))
     return len(x) >= _TYPO_LENGTH and x[:2] == y[:2] and SequenceMatcher(None, x, y).ratio() >= _TYPO_LIKENESS
+
+
+def _may_be_one_word(one: Term, other: Term, language: Language) -> bool:
+    return one.kind == other.kind == "word" and not language.rivals(one.key, other.key)
 
 
 def _converted(one: Term, other: Term) -> bool:
@@ -146,7 +152,7 @@ def _converted(one: Term, other: Term) -> bool:
 
 
 def _close(one: Term, other: Term, language: Language, similarity: WordSimilarity) -> bool:
-    if one.kind != "word" or other.kind != "word" or language.rivals(one.key, other.key):
+    if not _may_be_one_word(one, other, language):
         return False
     if one.key in language.scopes and other.key in language.scopes:
         return False

@@ -8,6 +8,7 @@ from memtool.text.judge.alignment import Alignment
 from memtool.text.judge.statement import Statement, Term
 
 _DENIALS = ("negation", "ended", "contrast", "former", "replacement")
+_DENIES = "One denies what the other states"
 _SHARED_PER_STRAY = 3
 # Two values of one kind are strong evidence. A denial of something slightly different is weak.
 _SHARED_PER_STRAY_BESIDE_VALUES = 2
@@ -71,16 +72,16 @@ def _polarity(alignment: Alignment) -> Clash | None:
     if not flipped:
         return _one_more_denial(alignment.a, alignment.b)
     named = [(x, y) for x, y in flipped if x.rejected or y.rejected]
-    marks = tuple(
+    mark_a, mark_b = (
         _mark(statement, _DENIALS) if any(pair[side].denied for pair in flipped) else ""
         for side, statement in enumerate((alignment.a, alignment.b))
     )
-    what = "One rejects what the other states" if named else "One denies what the other states"
+    what = "One rejects what the other states" if named else _DENIES
     return Clash(
         what,
         [x for x, _ in named],
         [y for _, y in named],
-        (marks[0], marks[1]),
+        (mark_a, mark_b),
         _SHARED_PER_STRAY_BESIDE_DENIAL,
     )
 
@@ -91,12 +92,11 @@ def _one_more_denial(a: Statement, b: Statement) -> Clash | None:
         return None
     if a.modals != b.modals:
         return None
-    if [term.rejected for term in a.terms] == [term.rejected for term in b.terms] and any(
-        t.rejected for t in a.terms
-    ):
+    rejected = [term.rejected for term in a.terms]
+    if any(rejected) and rejected == [term.rejected for term in b.terms]:
         return None
     marks = (a.negations[-1], "") if len(a.negations) > len(b.negations) else ("", b.negations[-1])
-    return Clash("One denies what the other states", [], [], marks)
+    return Clash(_DENIES, [], [], marks)
 
 
 def _flipped(alignment: Alignment) -> list[tuple[Term, Term]]:
@@ -129,7 +129,7 @@ def _numbers(alignment: Alignment) -> Clash | None:
     a, b = ([t for t in own.core if t.kind == "number"] for own in (alignment.own_a, alignment.own_b))
     if not a or not b:
         return None
-    units_a, units_b = ({term.key.partition(" ")[2] for term in side} for side in (a, b))
+    units_a, units_b = ({term.unit for term in side} for side in (a, b))
     if units_a.isdisjoint(units_b) and "" not in units_a | units_b:
         return None
     return Clash("The values differ", a, b, shared_per_stray=_SHARED_PER_STRAY_BESIDE_VALUES)
@@ -155,11 +155,8 @@ def _modality(alignment: Alignment) -> Clash | None:
     if ("may" in a) == ("may" in b) or ("negation" in a and "negation" in b):
         return None
     loose, strict = (a, b) if "may" in a else (b, a)
-    if (
-        "must" in loose
-        or "ability" in strict
-        or not ("must" in strict or (loose["may"].lower() == "optional"))
-    ):
+    contrasts = "must" in strict or loose["may"].lower() == "optional"
+    if "must" in loose or "ability" in strict or not contrasts:
         return None
     marks = _mark(alignment.a, ("may", "must")), _mark(alignment.b, ("may", "must"))
     return Clash("One demands what the other leaves open", [], [], marks)
@@ -192,9 +189,7 @@ def _exchanged(alignment: Alignment, first: tuple[Term, Term], second: tuple[Ter
     if x1.role == "subject" and x2.role == "object":
         return any(x.role == "verb" for x in between)
     if x1.kind == x2.kind == "number":
-        return (
-            len(between) == x2.place - x1.place - 1 and x1.key.partition(" ")[2] == x2.key.partition(" ")[2]
-        )
+        return len(between) == x2.place - x1.place - 1 and x1.unit == x2.unit
     return any(x.key in alignment.language.poles and x.role != "verb" for x in between) and not x1.listed
 
 

@@ -61,7 +61,6 @@ def _starts_predicate(after: list[Token], language: Language) -> bool:
 
 
 def predicate_start(clause: list[Token], language: Language) -> int | None:
-    """Where the predicate starts."""
     words = [(at, token) for at, token in enumerate(clause) if token.kind in CONTENT]
     for at, token in enumerate(clause):
         if token.kind in _FINITE or token.kind in ("pronoun", "replacement"):
@@ -97,7 +96,7 @@ def rejected_places(clause: list[Token], verb: int | None) -> set[int]:
     kinds = [token.kind for token in clause]
     rejected: set[int] = set()
     for at, kind in enumerate(kinds):
-        if kind == "replacement" and "agent" in kinds[at - 3 if at > 3 else 0 :]:
+        if kind == "replacement" and "agent" in kinds[max(at - 3, 0) :]:
             rejected.update(range(min(at, kinds.index("agent"))))
         elif _rejects(clause, kinds, at, verb):
             end = at + 1

@@ -5,6 +5,7 @@ import tomllib
 from collections import defaultdict
 from functools import cache, lru_cache
 from pathlib import Path
+from typing import Any
 
 import Stemmer
 
@@ -13,8 +14,8 @@ _STEMS_CACHED = 200_000
 
 
 class Language:
-    def __init__(self, name: str) -> None:
-        data = tomllib.loads(Path(__file__).with_name(f"{name}.toml").read_text(encoding="utf-8"))
+    def __init__(self, german: bool) -> None:
+        data = _word_lists(german)
         self._stemmer = Stemmer.Stemmer(data["stemmer"], 0)
         self._stemming = threading.Lock()
         self.stem = lru_cache(_STEMS_CACHED)(self._stem)
@@ -22,8 +23,7 @@ class Language:
         self.past_endings = tuple(data["past_endings"].split())
         self.verb_endings = (*data["verb_endings"].split(), *self.past_endings)
         self.opposing_prefixes = tuple(data["opposing_prefixes"].split())
-        self.marks = {word: mark for mark, words in data["marks"].items() for word in words.split()}
-        self.mark_words = frozenset(self.marks)
+        self.marks = _marks(german=german)
         self.numbers: dict[str, int] = data["numbers"]
         self.units = {
             word: (float(size.split()[0]), size.split()[1])
@@ -88,12 +88,24 @@ def _meet(groups: dict[str, frozenset[int]], one: str, other: str) -> bool:
 
 @cache
 def language(german: bool) -> Language:
-    return Language("german" if german else "english")
+    return Language(german)
+
+
+@cache
+def _word_lists(german: bool) -> dict[str, Any]:
+    file = Path(__file__).with_name("german.toml" if german else "english.toml")
+    return tomllib.loads(file.read_text(encoding="utf-8"))
+
+
+@cache
+def _marks(*, german: bool) -> dict[str, str]:
+    """Apart from `Language`, so that telling the language does not build both."""
+    return {word: mark for mark, words in _word_lists(german)["marks"].items() for word in words.split()}
 
 
 def germanness(text: str) -> int:
     """Positive for German text, negative for English."""
     lower = text.lower()
     words = set(lower.split())
-    votes = len(words & language(True).mark_words) - len(words & language(False).mark_words)
+    votes = len(_marks(german=True).keys() & words) - len(_marks(german=False).keys() & words)
     return votes + (not lower.isascii() and not _GERMAN_LETTERS.isdisjoint(lower))

@@ -6,11 +6,12 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from memtool.text.judge.language import germanness, language
+from memtool.text.judge.scripts import pattern_for
 from memtool.text.sentences import sentences
 
 _TEXTS_CACHED = 120_000
 _PASSAGES_CACHED = 40_000
-_WORD = re.compile(r"[\u3040-\u9fff]|[^\W_]+")
+_WORD = r"<unspaced>|[^\W_]+"
 _LABEL = re.compile(
     r"#{1,6}\s|[-*_ ]*(date|datum|created|updated|authors?|autor|deciders|status)[*_ ]*:.{0,60}$",
     re.IGNORECASE,
@@ -65,7 +66,8 @@ def settings_differ(a: str, b: str) -> bool:
 @lru_cache(_PASSAGES_CACHED)
 def _passage(sentence: str, german: bool, code: bool) -> Passage:
     tongue = language(german)
-    words = {tongue.stem(word) for word in _WORD.findall(sentence.lower()) if word not in tongue.marks}
+    spelled = pattern_for(sentence, _WORD).findall(sentence.lower())
+    words = {tongue.stem(word) for word in spelled if word not in tongue.marks}
     kind = (
         "data" if code or sentence.startswith(("|", "<")) else "label" if _LABEL.match(sentence) else "prose"
     )

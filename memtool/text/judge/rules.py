@@ -1,27 +1,22 @@
 """The verdict on two sentences, from what is left over once their terms are aligned."""
 
-from typing import NamedTuple
-
 from memtool.text.judge import wording
-from memtool.text.judge.alignment import Alignment
+from memtool.text.judge.alignment import Alignment, align
 from memtool.text.judge.clashes import Clash, clashes, opposite_changes, sole_subject
 from memtool.text.judge.differences import added, substituted
+from memtool.text.judge.language import Language
 from memtool.text.judge.matter import other_matter
-from memtool.text.judge.statement import Term
-from memtool.text.judge.verdict import DISTINCT, Judgement
+from memtool.text.judge.statement import Term, parse
+from memtool.text.judge.verdict import DISTINCT, Ruling, WordSimilarity
 
 
-class Ruling(NamedTuple):
-    judgement: Judgement
-    shared: int = 0
-    """How many terms the sentences have in common. Two values of one kind count as one."""
-    strays: int = 0
-    """How many differ without deciding."""
-    firm: bool = False
-    """A conflict by denial, opposite or value, rather than by one word more or another word."""
+def rule(a: str, b: str, language: Language, similarity: WordSimilarity | None) -> Ruling:
+    one, other = parse(a, language), parse(b, language)
+    ruling = _ruling(align(one, other, language, similarity))
+    return ruling._replace(leaning=True) if one.leans or other.leans else ruling
 
 
-def rule(alignment: Alignment) -> Ruling:
+def _ruling(alignment: Alignment) -> Ruling:
     if not alignment.shared and len(alignment.own_a.core) + len(alignment.own_b.core) != 2:
         return Ruling(DISTINCT)
     if reserved := sole_subject(alignment):

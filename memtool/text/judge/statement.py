@@ -36,6 +36,11 @@ class Term:
     rejected: bool = False
     """Named as what not to take: "instead of X"."""
 
+    @property
+    def unit(self) -> str:
+        """Of a number."""
+        return self.key.partition(" ")[2]
+
 
 @dataclass(slots=True, eq=False)
 class Statement:
@@ -82,24 +87,16 @@ def _read_clause(
     for at, token in enumerate(clause):
         if (
             token.kind in CONTENT
-            or (token.kind == "over" and at not in rejected)
             or token.kind == "preference"
+            or (token.kind == "over" and at not in rejected)
         ):
-            role = "subject" if verb is not None and at < verb else "object"
-            if (
-                role == "object"
-                and verb is not None
-                and not verb_seen
-                and token.key not in language.qualifiers
-            ):
+            if verb is not None and at < verb:
+                role = "subject"
+            elif verb is not None and not verb_seen and token.key not in language.qualifiers:
                 verb_seen, link = True, link if at > verb else ""
-                role = (
-                    "verb"
-                    if token.kind in ("word", "preference") and not link and _acts(clause, at, language)
-                    else role
-                )
-            elif role == "object" and _is_further_verb(clause, at, language):
-                role = "verb"
+                role = "verb" if not link and _acts(clause, at, language) else "object"
+            else:
+                role = "verb" if _is_further_verb(clause, at, language) else "object"
             beside = {each.kind for each in clause[max(at - 1, 0) : at + 2]} & {"conjunction", "disjunction"}
             statement.terms.append(
                 Term(
@@ -136,6 +133,8 @@ def _is_further_verb(clause: list[Token], at: int, language: Language) -> bool:
 
 def _acts(clause: list[Token], at: int, language: Language) -> bool:
     token = clause[at]
+    if token.kind not in ("word", "preference"):
+        return False
     after_modal = at > 0 and clause[at - 1].kind in MODALS
     return after_modal or token.key.partition("_")[0] in language.verbs or token.text.endswith("ed")
 
@@ -145,6 +144,7 @@ def _read_tense(statement: Statement, clause: list[Token], verb: int, language: 
     past = token.kind == "word" and token.text.lower().endswith(language.past_endings)
     past = past and token.key not in language.light and not token.text.endswith("eed")
     statement.event |= past or token.kind == "past_auxiliary"
+    # The forms of "do" make no passive.
     statement.passive |= any(
         each.kind in ("auxiliary", "past_auxiliary") and each.key[0] != "d" for each in clause
     )

@@ -5,13 +5,11 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
-from memtool.text.judge.alignment import align
 from memtool.text.judge.language import Language, language
 from memtool.text.judge.lossless import lossless
 from memtool.text.judge.passages import Passage, Text, read
-from memtool.text.judge.rules import Ruling, rule
-from memtool.text.judge.statement import parse
-from memtool.text.judge.verdict import DISTINCT, Judgement, Side, Verdict, Which, WordSimilarity
+from memtool.text.judge.verdict import DISTINCT, Judgement, Ruling, Side, Verdict, Which, WordSimilarity
+from memtool.text.wording import counted
 
 # Up to this many sentences, a text is a note, whose sentences stand alone. A longer one is a document.
 _NOTE_SENTENCES = 6
@@ -54,7 +52,10 @@ def judge(a: str, b: str, word_similarity: WordSimilarity | None = None) -> Judg
 def _rule(a: str, b: str, tongue: Language, similarity: WordSimilarity | None) -> Ruling:
     if max(len(a), len(b)) > _LONGEST_SENTENCE:
         return Ruling(DISTINCT)
-    return rule(align(parse(a, tongue), parse(b, tongue), tongue, similarity))
+    # The parser is half of the judge's start-up, and texts that share no sentence frame never need it.
+    from memtool.text.judge.rules import rule
+
+    return rule(a, b, tongue, similarity)
 
 
 def _by_sentence(one: Text, other: Text, similarity: WordSimilarity | None) -> Judgement:
@@ -73,16 +74,12 @@ def _by_sentence(one: Text, other: Text, similarity: WordSimilarity | None) -> J
     covered_a = {match.a for match in repeats if _covered(match, "a")}
     covered_b = {match.b for match in repeats if _covered(match, "b")}
     open_a, open_b = [p for p in left if p not in covered_a], [p for p in right if p not in covered_b]
-    conflicts = [match for match in matches if match.ruling.judgement.conflicting]
-    # A sentence that the other text also states is in no conflict with that text.
-    exact = [m for m in repeats if not m.ruling.judgement.a.words and not m.ruling.judgement.b.words]
-    stated = {passage for match in exact for passage in (match.a, match.b)}
-    conflicts = [match for match in conflicts if match.a not in stated and match.b not in stated]
-    disputed = {passage for match in conflicts for passage in (match.a, match.b)}
-    copy = all(
+    conflicts = _conflicting(matches, repeats)
+    disputed = _passages(conflicts)
+    copy = bool(common or repeats) and all(
         _size(p for p in unmatched if p not in disputed) <= (1 - _COPY_SHARE) * _size(side)
         for unmatched, side in ((open_a, all_a), (open_b, all_b))
-    ) and bool(common or repeats)
+    )
     # Siblings from one template differ in many names. An edit changes few passages, or a value.
     edited = copy and max(len(open_a), len(open_b)) <= _EDITED_PASSAGES
     conflicts = [
@@ -90,7 +87,7 @@ def _by_sentence(one: Text, other: Text, similarity: WordSimilarity | None) -> J
         for match in conflicts
         if edited
         or (copy and match.ruling.firm and match.a.kind == "prose")
-        or _stands_alone(match, one, other, tongue)
+        or _stands_alone(match, one, other)
     ]
     if conflicts:
         return _conflict(conflicts, open_a, open_b)
@@ -100,6 +97,18 @@ def _by_sentence(one: Text, other: Text, similarity: WordSimilarity | None) -> J
             return scoped[0]
         return _near_copy(open_a, open_b) if copy and not disputed else DISTINCT
     return _repetition(all_b if open_a else all_a, repeats, open_a, open_b)
+
+
+def _conflicting(matches: list[Match], repeats: list[Match]) -> list[Match]:
+    """A sentence that the other text also states is in no conflict with that text."""
+    stated = _passages(
+        m for m in repeats if not m.ruling.judgement.a.words and not m.ruling.judgement.b.words
+    )
+    return [m for m in matches if m.ruling.judgement.conflicting and stated.isdisjoint((m.a, m.b))]
+
+
+def _passages(matches: Iterable[Match]) -> set[Passage]:
+    return {passage for match in matches for passage in (match.a, match.b)}
 
 
 def _covered(match: Match, which: Which) -> bool:
@@ -136,13 +145,12 @@ def _near(left: list[Passage], right: list[Passage], strict: bool) -> Iterator[t
                     yield x, y
 
 
-def _stands_alone(match: Match, one: Text, other: Text, tongue: Language) -> bool:
+def _stands_alone(match: Match, one: Text, other: Text) -> bool:
     """Whether a conflict of two sentences holds whatever surrounds them."""
-    ruling = match.ruling
+    ruling, leaning = match.ruling, match.ruling.leaning
     fewest, most = sorted((one.claims, other.claims))
     if match.a.kind != "prose":
         return False
-    leaning = any(parse(passage.text, tongue).leans for passage in (match.a, match.b))
     if fewest <= _NOTE_SENTENCES:
         brief = (fewest == 1 or most <= _NOTE_SENTENCES) and not ruling.strays and not leaning
         sure = not leaning or (ruling.firm and not ruling.strays)
@@ -155,12 +163,13 @@ def _conflict(conflicts: list[Match], open_a: list[Passage], open_b: list[Passag
     judgement = best.ruling.judgement
     rest = judgement.rest[0] or len(open_a) > 1, judgement.rest[1] or len(open_b) > 1
     others = min(len({match.a for match in conflicts}), len({match.b for match in conflicts})) - 1
-    more = f" They also conflict in {_sentences(others)} more." if others else ""
+    more = f" They also conflict in {counted(others, 'sentence')} more." if others else ""
     return replace(judgement, reason=judgement.reason + more, rest=rest)
 
 
 def _near_copy(open_a: list[Passage], open_b: list[Passage]) -> Judgement:
-    reason = f"Most of the text is the same, but {len(open_a)} and {_sentences(len(open_b))} are their own."
+    own = f"{len(open_a)} and {counted(len(open_b), 'sentence')}"
+    reason = f"Most of the text is the same, but {own} are their own."
     if len(open_a) == len(open_b) == 1:
         reason = "All but one sentence of each is the same."
     return Judgement(Verdict.DUPLICATE, reason, _lead(open_a), _lead(open_b))
@@ -177,7 +186,7 @@ def _repetition(
         return Judgement(Verdict.DUPLICATE, "They say the same, sentence by sentence.", a, b)
     if _size(shorter) < _SHARED_WITH_NOTE - (len(open_a or open_b) < _NOTE_SENTENCES):
         return DISTINCT
-    reason = f"One says all that the other does, and more in {_sentences(len(open_a or open_b))}."
+    reason = f"One says all that the other does, and more in {counted(len(open_a or open_b), 'sentence')}."
     return Judgement(Verdict.EXTENDS, reason, a, b, fuller="a" if open_a else "b")
 
 
@@ -185,7 +194,3 @@ def _lead(passages: Iterable[Passage]) -> Side:
     """The first real sentence, past a status such as "Accepted"."""
     lead = min(passages, key=lambda each: (each.kind != "prose", len(each.text.split()) < _LEAD_WORDS))
     return Side(lead.text)
-
-
-def _sentences(count: int) -> str:
-    return f"{count} {'sentence' if count == 1 else 'sentences'}"

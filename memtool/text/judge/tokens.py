@@ -5,21 +5,23 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from memtool.text.judge.language import Language
+from memtool.text.judge.scripts import pattern_for
+from memtool.text.markup import LIST_MARKER
 
-_LIST_MARKER = re.compile(r"^[\s>#]*(?:(?:[-*+•]|\d{1,3}[.)])\s+)?")
-_TOKEN = re.compile(
-    r"""`+(?P<span>[^`]+)`+
+_LINE_START = re.compile(rf"^[\s>#]*(?:{LIST_MARKER})?")
+_TOKEN = r"""(?ix)
+    `+(?P<span>[^`]+)`+
     |(?P<date>\d{4}-\d\d-\d\d)\b
     |(?P<clock>\d{1,2}(?::\d\d)?\s?[ap]\.?m\b|\d{1,2}:\d\d\b)
     |(?P<code>https?://[^\s<>)\]]*[\w/]|(?<![\w-])--?[a-z][\w-]*|(?<![\w.)])(?:~?/|\.{1,2}/?)\w[\w./-]*\w
         |(?!v?\d|e\.g|i\.e|z\.b|and/or)[^\W_]+(?:[._/@]+[^\W_]+)+|[a-z](?:\+\+|\#)
         |[a-z]+(?:-[a-z]+)+-\d+\b)
     |v?(?P<number>(?:(?<![\w-])-)?\d+(?:[.,]\d+)*)(?:st|nd|rd|th)?(?![^\W_]*\d)
-    |(?P<word>e\.g|i\.e|z\.\s?b|(?-i:[\u3040-\u9fff])|[^\W_]+(?:['’][a-z]+)?|[%$€£]|[<>!=]=|[<>≤≥])
-    |(?P<stop>[,;:()—–]|\s-\s|[.!?](?=\s))""",
-    re.VERBOSE | re.IGNORECASE,
-)
+    |(?P<word>e\.g|i\.e|z\.\s?b|<unspaced>|[^\W_]+(?:['’][a-z]+)?|[%$€£]|[<>!=]=|[<>≤≥])
+    |(?P<stop>[,;:()—–]|\s-\s|[.!?](?=\s))"""
 _CONTRACTED = {"ca": "can", "wo": "will", "sha": "shall"}
+# Before these, "on" is a state, as in "logging is on by default".
+_AFTER_A_STATE = ("in", "by", "for")
 _LONGEST_PHRASE = 4
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}(,\d{3})+")
 
@@ -32,7 +34,7 @@ class Token(NamedTuple):
 
 
 def tokens(sentence: str, language: Language) -> list[Token]:
-    raw = list(_raw(_LIST_MARKER.sub("", sentence), language))
+    raw = list(_raw(_LINE_START.sub("", sentence), language))
     found: list[Token] = []
     at = 0
     while at < len(raw):
@@ -45,7 +47,7 @@ def tokens(sentence: str, language: Language) -> list[Token]:
 
 
 def _raw(sentence: str, language: Language) -> Iterator[Token]:
-    for match in _TOKEN.finditer(sentence):
+    for match in pattern_for(sentence, _TOKEN).finditer(sentence):
         kind = match.lastgroup or ""
         text = match[kind]
         key = text.lower().replace("’", "'")
@@ -104,7 +106,7 @@ def _word(raw: list[Token], at: int, language: Language) -> Token:
         return raw[at]
     if key in language.short_months and text[0].isupper() and _beside_number(raw, at):
         return Token("name", language.stem(language.short_months[key]), text)
-    ends_clause = at + 1 == len(raw) or raw[at + 1].kind == "stop" or raw[at + 1].key in ("in", "by", "for")
+    ends_clause = at + 1 == len(raw) or raw[at + 1].kind == "stop" or raw[at + 1].key in _AFTER_A_STATE
     if key == "on" and ends_clause:
         return Token("word", "on_state", text)
     if key in language.marks:

@@ -60,4 +60,18 @@ class Judgement:
         )
 
 
+class Ruling(NamedTuple):
+    """The judgement on two sentences, with what it takes to weigh it among others."""
+
+    judgement: Judgement
+    shared: int = 0
+    """How many terms the sentences have in common. Two values of one kind count as one."""
+    strays: int = 0
+    """How many differ without deciding."""
+    firm: bool = False
+    """A conflict by denial, opposite or value, rather than by one word more or another word."""
+    leaning: bool = False
+    """One of them starts from "it" or "this", which only its context explains."""
+
+
 DISTINCT = Judgement(Verdict.DISTINCT, "They say different things.")
