@@ -3,11 +3,10 @@
 import re
 
 from memtool.text.durability.assessment import Assessment, Noise
-from memtool.text.durability.blocks import speaks_of_code
 from memtool.text.durability.describing import classified, statement_of
-from memtool.text.durability.language import language_of, lowered
+from memtool.text.durability.language import EDGE_CHARACTERS, language_of, lowered
 from memtool.text.durability.naming import topic
-from memtool.text.durability.pasted import machine_text, summarized
+from memtool.text.durability.pasted import machine_text, speaks_of_code, summarized
 from memtool.text.durability.signs import EXPLICIT, REVIEW_POINTS, SIGNS, Reading, read, without_lead_in
 from memtool.text.durability.thoughts import talk_points, thoughts
 from memtool.text.secrets import REDACTED
@@ -46,7 +45,7 @@ def assess(text: str) -> Assessment:
     if len(parts) == 1 and (noise := machine_text(text)) and not speaks_of_code(text):
         return _discarded(noise, statement, obvious=signless)
     if points < REVIEW_POINTS:
-        if len(_OTHER_SCRIPT.findall(text[:200])) * 4 > len(text[:200]) and not text.endswith(("?", "？")):
+        if _in_other_script(text) and not text.endswith(("?", "？")):
             return _unsure("in a script that is not judged", text)
         if len(parts) == 1 and _may_last(statement, best):
             return _unsure("shows no clear sign either way", statement)
@@ -54,30 +53,39 @@ def assess(text: str) -> Assessment:
         return _discarded(noise, statement, signless and all(map(_plain_noise, parts)), points)
 
     kind, rule_type, personal = classified(parts[readings.index(best)], best)
-    clear = (
-        points >= _PROMOTE_POINTS
-        and rule_type is not None
-        and bool(best.signs & EXPLICIT)
+    clear = points >= _PROMOTE_POINTS and rule_type is not None and _is_beyond_doubt(best, readings)
+    return Assessment(
+        verdict="promote" if clear and REDACTED not in text and _stands_alone(statement) else "review",
+        reason=SIGNS[best.in_favour[0]].words,
+        obvious=False,
+        score=_score(points),
+        kind=kind,
+        name=topic(statement),
+        rule_type=rule_type,
+        personal=personal,
+        statement=statement,
+    )
+
+
+def _is_beyond_doubt(best: Reading, readings: list[Reading]) -> bool:
+    """Said outright, with no sign against it and no task talk beside it."""
+    return (
+        bool(best.signs & EXPLICIT)
         and "foreign" not in best.signs
-        and REDACTED not in text
         and len(best.in_favour) == len(best.signs)
         and all(reading.points >= REVIEW_POINTS or reading.banter for reading in readings)
-        and len(statement) <= _PROMOTE_CHARACTERS
-        and len(statement.split()) >= _PROMOTE_WORDS
-        and not statement.endswith((":", "?"))
     )
-    reason = SIGNS[best.in_favour[0]].words
-    return Assessment(
-        "promote" if clear else "review",
-        reason,
-        False,
-        _score(points),
-        kind,
-        topic(statement),
-        rule_type,
-        personal,
-        statement,
-    )
+
+
+def _stands_alone(statement: str) -> bool:
+    fits = len(statement) <= _PROMOTE_CHARACTERS and len(statement.split()) >= _PROMOTE_WORDS
+    return fits and not statement.endswith((":", "?"))
+
+
+def _in_other_script(text: str) -> bool:
+    """Whether more than half of its start is in letters that are not Latin."""
+    start = text[:EDGE_CHARACTERS]
+    return 2 * sum(map(len, _OTHER_SCRIPT.findall(start))) > len(start)
 
 
 def _may_last(statement: str, reading: Reading) -> bool:

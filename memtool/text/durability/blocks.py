@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from memtool.text.durability.language import language_of, lowered
-from memtool.text.durability.pasted import SAMPLED_LINES, machine_text, summary
+from memtool.text.durability.language import EDGE_CHARACTERS, language_of, lowered
+from memtool.text.durability.pasted import SAMPLED_LINES, machine_text, speaks_of_code, summary
 from memtool.text.durability.signs import EXPLICIT, REVIEW_POINTS, read
+from memtool.text.markup import FENCE, LIST_MARKER
 
-_FENCE = re.compile(r"\s*(`{3,}(?=[^`]*$)|~{3,})")
-_ITEM = re.compile(r"\s*(?:[-*+•]|\d{1,2}[.)])\s+")
-_NEVER_SPEECH = re.compile(r"\s*(?:[/[{\"\d]|(?i:\w*error|warn\w*|info|debug|fatal|npm)\b|\S+:\d)")
+_FENCE = re.compile(rf"\s*{FENCE}")
+_ITEM = re.compile(rf"\s*{LIST_MARKER}")
 # A line this long that stops in mid-sentence was wrapped by an editor, not ended by its author.
 _WRAPPED_CHARACTERS = 60
 # A command or two belong to the sentence that introduces them. More is a dump.
@@ -33,12 +33,12 @@ def blocks(message: str) -> Iterator[Block]:
         if kind == "paste":
             yield Block(summary(lines), pasted=True)
             continue
-        text, end = " ".join(" ".join(lines).split()), position
+        text, end = _one_line(lines), position
         heads = text.rstrip("*").endswith(":") or text.startswith("#")
         while kind == "prose" and end < len(parts) and parts[end][0] == "item":
             end += 1
         if end > position and (heads or not text.endswith((".", "?", "!"))):
-            yield from _listed(text, [" ".join(" ".join(lines).split()) for _, lines in parts[position:end]])
+            yield from _listed(text, [_one_line(lines) for _, lines in parts[position:end]])
             position = end
         elif heads and end < len(parts) and (sequel := _sequel(text, *parts[end])):
             yield Block(f"{text} {sequel}", whole=True)
@@ -47,12 +47,16 @@ def blocks(message: str) -> Iterator[Block]:
             yield Block(text)
 
 
+def _one_line(lines: list[str]) -> str:
+    return " ".join(" ".join(lines).split())
+
+
 def _sequel(heading: str, kind: str, lines: list[str]) -> str:
     """What a colon announces, if the words before it need it."""
     if sum(map(len, lines)) > _INLINE_CHARACTERS:
         return ""
     if kind != "paste":
-        return " ".join(" ".join(lines).split()) if heading.endswith(":") else ""
+        return _one_line(lines) if heading.endswith(":") else ""
     code = [f"`{' '.join(line.split())}`" for line in lines if line.strip()]
     return ", ".join(code) if read(f"{heading} x").points > 0 else ""
 
@@ -112,8 +116,10 @@ def _qualifies(item: str, line: str) -> bool:
     if not marker or item.rstrip().endswith(":"):
         return False
     is_nested = len(line) - len(line.lstrip()) > len(item) - len(item.lstrip())
-    words = line[marker.end() :][:200]
-    return is_nested and bool(language_of(f"{item[:200]} {words}")["follows"].match(lowered(words)))
+    words = line[marker.end() :][:EDGE_CHARACTERS]
+    return is_nested and bool(
+        language_of(f"{item[:EDGE_CHARACTERS]} {words}")["follows"].match(lowered(words))
+    )
 
 
 def _fenced(lines: Iterator[str], fence: str) -> Iterator[str]:
@@ -142,19 +148,12 @@ def _kind(line: str, in_paste: bool) -> str:
     return "item" if _ITEM.match(line) else "prose"
 
 
-def speaks_of_code(line: str) -> bool:
-    """Whether a line that looks like code or a log is a person's rule about it."""
-    if _NEVER_SPEECH.match(line):
-        return False
-    reading = read(line)
-    return reading.points > 0 and bool(reading.signs & (EXPLICIT | {"obligation", "frequency"}))
-
-
 def _wrapped(line: str, following: str) -> bool:
     line = line.rstrip()
     if line.endswith((".", "!", "?", ":")):
         return False
-    language, last = language_of(f"{line[-200:]} {following[:200]}"), lowered(line.rpartition(" ")[2])
+    language = language_of(f"{line[-EDGE_CHARACTERS:]} {following[:EDGE_CHARACTERS]}")
+    last = lowered(line.rpartition(" ")[2])
     return (
         line.endswith(",")
         or bool(language["dangling"].fullmatch(last))

@@ -4,19 +4,23 @@ import re
 import tomllib
 from functools import cache, lru_cache
 from importlib.resources import files
+from typing import Any
 
 from memtool.text.judge import language as judged
 
 _REFERENCE = re.compile(r"<(\w+)>")
 # Enough to tell the language by.
 _OPENING_CHARACTERS = 500
+# Enough for the patterns that look at how a passage starts or ends.
+EDGE_CHARACTERS = 200
+# Without its apostrophe, such a word would be another one.
+_NEED_APOSTROPHE = ("it's", "i'd", "we're")
 
 
 class Language:
     def __init__(self, german: bool) -> None:
         self.german = german
-        name = "german" if german else "english"
-        data = tomllib.loads(files(__package__).joinpath(f"{name}.toml").read_text(encoding="utf-8"))
+        data = _word_lists("german" if german else "english")
         self.words = {key: frozenset(words.split()) for key, words in data["words"].items()}
         verbs = self.words.get("verb", frozenset()) | judged.language(german).base_verbs
         self.words |= {"verb": verbs, "verbs": verbs if german else _third_person(verbs)}
@@ -40,12 +44,16 @@ class Language:
         return _REFERENCE.sub(lambda reference: self._parts[reference[1]], pattern.replace("’", "'"))
 
 
+@cache
+def _word_lists(name: str) -> dict[str, Any]:
+    return tomllib.loads(files(__package__).joinpath(f"{name}.toml").read_text(encoding="utf-8"))
+
+
 def _any_of(words: frozenset[str]) -> str:
     """Grouped by first letter, which spares the matcher most of a long list."""
     endings: dict[str, list[str]] = {}
     for word in sorted(words, key=lambda word: (-len(word), word)):
-        # Without its apostrophe, such a word would be another one.
-        apostrophe = "'" if word in ("it's", "i'd", "we're") else "'?"
+        apostrophe = "'" if word in _NEED_APOSTROPHE else "'?"
         endings.setdefault(word[0], []).append(re.escape(word[1:]).replace("_", " ").replace("'", apostrophe))
     return "(?:" + "|".join(f"{first}(?:{'|'.join(rest)})" for first, rest in endings.items()) + ")"
 
@@ -64,15 +72,14 @@ def _language(german: bool) -> Language:
 @cache
 def _telling_words() -> frozenset[str]:
     """German words that the judge's short list of function words lacks."""
-    data = tomllib.loads(files(__package__).joinpath("german.toml").read_text(encoding="utf-8"))
-    return frozenset(data["telling"].split())
+    return frozenset(_word_lists("german")["telling"].split())
 
 
 @cache
 def lasting_elsewhere() -> re.Pattern[str]:
     """Words such as "always" in the languages that are not parsed."""
-    data = tomllib.loads(files(__package__).joinpath("other_languages.toml").read_text(encoding="utf-8"))
-    return re.compile(rf"\b{_any_of(frozenset(' '.join(data.values()).split()))}\b")
+    words = " ".join(_word_lists("other_languages").values()).split()
+    return re.compile(rf"\b{_any_of(frozenset(words))}\b")
 
 
 @lru_cache(4096)

@@ -15,6 +15,7 @@ _TOKEN = re.compile(r"[^\W_]+(?:[-.'_/][^\W_]+)*|[,;:.!?()]")
 _TOPIC_LABEL = re.compile(r"(?:tech )?(stack|datenschutz|privacy|style): |to (\w{3,20})[:,] ")
 _ADDRESS = re.compile(r"\S+(?:://|@)\S+")
 _LONGEST_WORD = 24
+_BEFORE_GERUNDS = ("stop", "keep", "avoid")
 
 
 def topic(statement: str) -> str:
@@ -81,7 +82,7 @@ def _with_verbs_marked(words: list[str], language: Language) -> Iterator[tuple[s
         elif re.fullmatch(r"[a-z]{3,}(?<!e)ed", word):
             is_verb = after_noun or not noun_follows or bool(language["before_verb"].fullmatch(before))
         else:
-            is_verb = word in lists["past"] or (word.endswith("ing") and before in ("stop", "keep", "avoid"))
+            is_verb = word in lists["past"] or (word.endswith("ing") and before in _BEFORE_GERUNDS)
         seen_verb |= is_verb
         after_noun = not is_verb and (_says_something(word, language) or word in lists["head"])
         yield word, is_verb

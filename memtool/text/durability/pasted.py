@@ -3,6 +3,8 @@
 import re
 
 from memtool.text.durability.assessment import Noise
+from memtool.text.durability.signs import EXPLICIT, read
+from memtool.text.wording import counted
 
 _LOG = re.compile(
     r"\[?\d{2,4}[-/]\d\d[-/]\d{2,4}[ T]\d?\d:\d\d|\[?\d\d:\d\d:\d\d|\[?(?:INFO|WARN|WARNING|ERROR|DEBUG"
@@ -20,6 +22,7 @@ _CODE = re.compile(
     r"|diff --git|@@ |</?\w+[ >].{0,300}>$|[{}\])]|\[[{\"]|\"[^\"]{1,80}\": |[\w.\[\]]+ [:+]?= \S"
     r"|return\b\S*(?: \S+)?$|[\w.]+\(.{0,300}\);?$|.{0,300}(?:[{]|\);)$"
 )
+_NEVER_SPEECH = re.compile(r"\s*(?:[/[{\"\d]|(?i:\w*error|warn\w*|info|debug|fatal|npm)\b|\S+:\d)")
 _SUMMARY = re.compile(r"\[pasted (log|code), \d+ lines?\]")
 # No language has words this long: it is a hash, a blob or minified code.
 _BLOB = re.compile(r"(?<!\S)\S{400}")
@@ -36,6 +39,14 @@ def machine_text(line: str) -> Noise | None:
     return Noise.DUMP if _CODE.match(line) or _BLOB.search(line) or line.startswith("```") else None
 
 
+def speaks_of_code(line: str) -> bool:
+    """Whether a line that looks like code or a log is a person's rule about it."""
+    if _NEVER_SPEECH.match(line):
+        return False
+    reading = read(line)
+    return reading.points > 0 and bool(reading.signs & (EXPLICIT | {"obligation", "frequency"}))
+
+
 def summary(lines: list[str]) -> str:
     """One short bullet for a paste. It is cut between words, since half a secret would escape redaction."""
     filled = [line for line in lines if line.strip()] or [""]
@@ -45,7 +56,7 @@ def summary(lines: list[str]) -> str:
     sample = (
         first if len(first) <= _SAMPLE_CHARACTERS else first[:_SAMPLE_CHARACTERS].rpartition(" ")[0] + " …"
     )
-    return " ".join(f"[pasted {kind}, {len(filled)} line{'s' * (len(filled) != 1)}] {sample}".split())
+    return " ".join(f"[pasted {kind}, {counted(len(filled), 'line')}] {sample}".split())
 
 
 def summarized(bullet: str) -> Noise | None:

@@ -80,6 +80,8 @@ _EXCUSED = {
 }
 # People state a rule in a breath. A longer main clause is mostly an explanation of the work at hand.
 _LONG_WORDS = 28
+# A longer sentence that opens like a greeting or thanks has more to say.
+_BANTER_CHARACTERS = 100
 # Bounds the work for one sentence.
 READ_CHARACTERS = 1200
 _QUOTED = re.compile(r"`[^`]{1,200}`|\"[^\"]{1,400}\"|[“„][^“”]{1,400}[”“]")
@@ -122,7 +124,7 @@ def _read(sentence: str) -> Reading:
         (polite or "?" not in text) and signs & {"standing", "label", "rebuke"}
     ):
         question = False
-    return Reading(signs, question, len(text) < 100 and bool(language["banter"].match(text)))
+    return Reading(signs, question, len(text) < _BANTER_CHARACTERS and bool(language["banter"].match(text)))
 
 
 def read(sentence: str) -> Reading:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from memtool.text.durability.language import language_of, lowered
+from memtool.text.durability.language import EDGE_CHARACTERS, language_of, lowered
 from memtool.text.durability.signs import READ_CHARACTERS, REVIEW_POINTS, read, without_lead_in
 from memtool.text.sentences import sentences
 
@@ -40,28 +40,27 @@ def joined(parts: list[str]) -> list[str]:
     """Puts each reason and exception back with the statement before it, and a scope with the one after it."""
     groups: list[list[str]] = []
     for part in parts:
-        if (
-            groups and _follows(part) and any(read(head).points >= REVIEW_POINTS for head in groups[-1][:2])
-        ) or (
-            groups
-            and len(groups[-1]) == 1
-            and _is_scope(groups[-1][0])
-            and read(part).points >= REVIEW_POINTS
-        ):
+        if groups and _continues(groups[-1], part):
             groups[-1].append(part)
         else:
             groups.append([part])
     return [" ".join(group) for group in groups]
 
 
+def _continues(group: list[str], part: str) -> bool:
+    if _follows(part) and any(read(head).points >= REVIEW_POINTS for head in group[:2]):
+        return True
+    return len(group) == 1 and _is_scope(group[0]) and read(part).points >= REVIEW_POINTS
+
+
 def _is_scope(part: str) -> bool:
-    return bool(language_of(part)["scope"].match(lowered(part[:200]))) and "statement" not in read(part).signs
+    start = lowered(part[:EDGE_CHARACTERS])
+    return bool(language_of(part)["scope"].match(start)) and "statement" not in read(part).signs
 
 
 def _follows(part: str) -> bool:
-    return (
-        bool(language_of(part)["follows"].match(lowered(part[:200]).lstrip("("))) and not read(part).question
-    )
+    start = lowered(part[:EDGE_CHARACTERS]).lstrip("(")
+    return bool(language_of(part)["follows"].match(start)) and not read(part).question
 
 
 def _clauses(sentence: str) -> list[str]:
