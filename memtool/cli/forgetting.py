@@ -57,16 +57,12 @@ def _losses(plan: "Plan") -> list[str]:
     for record, passages in plan.taken.values():
         where = f", project {record.project}" if record.project else ""
         where += f", profile {record.profile}" if record.profile != DEFAULT_PROFILE else ""
-        quotes = (shortened(" ".join(without_secrets(each).split()), _QUOTED_CHARACTERS) for each in passages)
+        quotes = (shortened(without_secrets(each), _QUOTED_CHARACTERS) for each in passages)
         lines += [f"  {record.id}{where}: “{quote}”" for quote in quotes]
     return lines
 
 
-def _decide(call: Call, plan: "Plan", yes: bool, can_keep: bool = False) -> None:
-    from memtool.records.tombstones import how_to_lift
-    from memtool.workflows.forgetting.carrying_out import carry_out
-    from memtool.workflows.forgetting.remains import History, history_of
-
+def _announce(call: Call, plan: "Plan", can_keep: bool) -> None:
     call.tell("This will:", *(f"  {step.path}: {step.what}" for step in plan.steps))
     if plan.purge:
         call.tell("  delete the caches of all worktrees")
@@ -76,13 +72,24 @@ def _decide(call: Call, plan: "Plan", yes: bool, can_keep: bool = False) -> None
             call.tell("To spare one, and allow what it says, add --keep ID.")
     if plan.left:
         call.tell("This will stay:", *(f"  {step.path} {step.what}." for step in plan.left))
+
+
+def _decide(call: Call, plan: "Plan", yes: bool, can_keep: bool = False) -> None:
+    from memtool.records.tombstones import how_to_lift
+    from memtool.workflows.forgetting.carrying_out import carry_out
+    from memtool.workflows.forgetting.remains import History, history_of
+
+    _announce(call, plan, can_keep)
     call.require_consent("Purge it? There is no undo." if plan.purge else "Forget it?", yes)
     changed = carry_out(call.workspace, plan)
-    history = history_of(plan.store, plan.doomed) if plan.purge else History([], [])
-    advice, tombstone = history.advice() if plan.purge else [], plan.doomed.tombstone
-    done = "Purged." if plan.purge else "Forgotten. The text stays in its file for audit; --purge removes it."
-    if plan.purge and plan.left:
-        done = "Purged, except for what is named above as staying."
+    if plan.purge:
+        history = history_of(plan.store, plan.doomed)
+        advice = history.advice()
+        done = "Purged, except for what is named above as staying." if plan.left else "Purged."
+    else:
+        history, advice = History([], []), []
+        done = "Forgotten. The text stays in its file for audit; --purge removes it."
+    tombstone = plan.doomed.tombstone
     call.reply(
         {
             "tombstone": tombstone.path,

@@ -1,8 +1,10 @@
 """Taking out of a user's turn what the tool put there. Shared, since tools embed each other's logs."""
 
 import re
+from collections.abc import Iterable, Iterator
 
 from memtool.recall.pack import quoting
+from memtool.text import export_markers
 
 TAGS = """
 system-reminder system_reminder system_notification SYSTEM_MESSAGE task-notification teammate-message
@@ -36,7 +38,7 @@ WHOLE_TURNS = ("Warmup", "Continue from where you left off.", "Tool loaded.")
 # An unclosed block runs to the end, since logs cut long ones short. A tag in a sentence is only talked about.
 _NAMES = "|".join(TAGS.split())
 _TAG = re.compile(rf"<({_NAMES})(?: [^<>\n]{{0,300}})?>")
-_OWN_WORDS = ((quoting.OPENING, quoting.CLOSING), ("<!-- memtool:begin", "<!-- memtool:end -->"))
+_OWN_WORDS = ((quoting.OPENING, quoting.CLOSING), (export_markers.BEGIN, export_markers.END))
 _WRAPPER = re.compile(r"</?(?:command-args|user-memory-input|image(?: [^<>\n]{0,80})?)>")
 _PLACEHOLDER = re.compile(r"\[(?:Image(?: #\d+|: [^\]\n]{0,300})|Pasted text #\d+[^\]\n]{0,30})\]")
 
@@ -57,11 +59,14 @@ def without_own_words(text: str) -> str:
     return text
 
 
-def own_words_open(line: str, was_open: bool) -> bool:
-    """For a reader that goes line by line: whether memtool's own words go on after this line."""
-    opened = max(line.replace("`<", "``").rfind(opening) for opening, _ in _OWN_WORDS)
-    closed = max(line.rfind(closing) for _, closing in _OWN_WORDS)
-    return was_open if opened == closed else opened > closed
+def own_lines_blanked(lines: Iterable[str]) -> Iterator[str]:
+    """As `without_own_words`, for a reader that goes line by line."""
+    is_open = False
+    for line in lines:
+        opened = max(line.replace("`<", "``").rfind(opening) for opening, _ in _OWN_WORDS)
+        closed = max(line.rfind(closing) for _, closing in _OWN_WORDS)
+        was_open, is_open = is_open, is_open if opened == closed else opened > closed
+        yield "" if was_open or is_open else line
 
 
 def inside(tag: str, text: str) -> str:

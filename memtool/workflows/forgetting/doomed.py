@@ -1,4 +1,4 @@
-"""What is to be forgotten, and the tombstone that says so."""
+"""What is to be forgotten, and how it is known again."""
 
 import html
 import posixpath
@@ -7,29 +7,30 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import filterfalse
-from typing import Any
 from urllib.parse import unquote
 
-from memtool.records.emitting import new_file
 from memtool.records.evidence import evidence_of
 from memtool.records.fingerprints import (
     OPENING_LETTERS,
     Finder,
-    fingerprint,
     letters_of,
     mark_of,
     telling_sentences,
     words_in,
 )
 from memtool.records.record import Record
-from memtool.records.tombstones import Tombstones, name_fingerprint
+from memtool.records.tombstones import Tombstones
 
+# A tombstone's target, in place of an id that would give the text away.
+HIDDEN_TARGET = "purged"
 # Short of a purge, a text such as "Use pnpm" is barred only by itself, and not inside others.
-MIN_AUDIT_LETTERS = 12
+_MIN_AUDIT_LETTERS = 12
 # Reports cut quotes short, and file names are cut to 48 characters. So many first letters give one away.
 _TELLING_START = 30
 # Fewer letters are in every text.
 _MIN_HINT_LETTERS = 3
+# A note with this share of the statement's words is a quote of it.
+_QUOTED_SHARE = 0.5
 _ESCAPE = re.compile(r"\\+(?:u([0-9a-fA-F]{4})|[nrt])")
 _NAME = re.compile(r"\w(?:[\w./-]*\w)?")
 # HTML tags, JSON keys, and header keys, also in a patch or a JSON string.
@@ -85,17 +86,24 @@ class Doomed:
         }
 
 
+def ids_and_paths(records: Iterable[Record]) -> frozenset[str]:
+    return frozenset(name for each in records for name in (each.id, each.path))
+
+
 def texts_of(record: Record) -> list[str]:
     """Its statement first, then the quotes that it was made from."""
     statement = record.body.strip() or record.title
     words = set(words_in(statement))
     notes = [each.note for each in evidence_of(record) if each.note]
-    return [statement, *(note for note in notes if 2 * len(words & set(words_in(note))) >= len(words))]
+    return [
+        statement,
+        *(note for note in notes if len(words & set(words_in(note))) >= _QUOTED_SHARE * len(words)),
+    ]
 
 
 def marks_of(texts: Iterable[str], purge: bool, staying: Iterable[Record]) -> list[str]:
     """What a staying record says too cannot be barred."""
-    least = OPENING_LETTERS if purge else MIN_AUDIT_LETTERS
+    least = OPENING_LETTERS if purge else _MIN_AUDIT_LETTERS
     marks = dict.fromkeys(mark_of(each) for each in _passages(texts) if len(letters_of(each)) >= least)
     find = Finder(marks)
     shared = {found.mark for each in staying for part in (each.title, each.body) for found in find(part)}
@@ -107,15 +115,6 @@ def share_from(name: str, texts: Iterable[str]) -> float:
     letters = letters_of(" ".join(texts))
     words = [word for word in words_in(posixpath.basename(name).removesuffix(".md")) if len(word) > 1]
     return sum(word in letters for word in words) / len(words) if words else 0
-
-
-def tombstone_text(header: dict[str, Any], whole: str, marks: Sequence[str], names: Iterable[str]) -> str:
-    fingerprints = {
-        "fingerprint": whole and fingerprint(whole),
-        "passages": list(marks),
-        "names": sorted(set(map(name_fingerprint, names))),
-    }
-    return new_file(header | fingerprints, "Forgotten. Deleting this file allows the text again.")
 
 
 def _passages(texts: Iterable[str]) -> list[str]:

@@ -5,23 +5,21 @@ from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
 
-from ruamel.yaml import YAML
-
 from memtool.errors import MemtoolError
 from memtool.proposals.runs import STAMP
 from memtool.records.bullets import read_bullets, without_bullets
-from memtool.records.fields import text_list, text_of
 from memtool.records.reading import read_record
-from memtool.store.files import HALF_WRITTEN, is_plain, plain_files
+from memtool.store.files import HALF_WRITTEN, plain_files
 from memtool.store.git import Git
-from memtool.store.questions import parse_questions, questions_path
+from memtool.text.export_markers import BEGIN, END
 from memtool.workflows.exporting.places import AGENTS, CLAUDE, all_rule_files, is_set_up
 from memtool.workflows.exporting.planning import plan_export
 from memtool.workflows.forgetting.plan import Plan
+from memtool.workflows.forgetting.questions import remove_questions
 from memtool.workflows.forgetting.scrubbing import GAP, cut
 from memtool.workflows.forgetting.worktrees import stores_of
 
-_EXPORT_BLOCK = re.compile(r"(<!-- memtool:begin.*?-->)(.*?)(<!-- memtool:end -->)", re.DOTALL)
+_EXPORT_BLOCK = re.compile(rf"({BEGIN}.*?-->)(.*?)({END})", re.DOTALL)
 _RUN = re.compile(STAMP)
 _PAGE_CODE_AND_HIGHLIGHTS = re.compile(r"<(style|script)>.*?</\1>|</?(?:mark|span)\b[^>]*>", re.DOTALL)
 
@@ -35,7 +33,7 @@ def staging(plan: Plan) -> None:
     store, doomed = plan.store, plan.doomed
     for file in plain_files(store.root / store.layout.staging):
         path = store.relative(file)
-        if file.suffix.lower() == ".md" and (text := _editable(plan, path)):
+        if file.suffix.lower() == ".md" and (text := plan.editable_text(path)):
             keys = {each.key for each in read_bullets(path, text) if doomed.is_in(each.text)}
             rest = without_bullets(text, keys, path)[0]
             plan.change(
@@ -94,34 +92,6 @@ def last_commit_message(plan: Plan) -> None:
                 plan.delete(file, "delete git's copy of the last commit message")
 
 
-def questions(plan: Plan) -> None:
-    """A question about the record goes, as it may give the answer away."""
-    path = questions_path(plan.store)
-    if not (text := _editable(plan, path)):
-        return
-    try:
-        parse_questions(text, path)
-        top = YAML(typ="base", pure=True).compose(text.removeprefix("\ufeff"))
-    except MemtoolError:
-        top = None
-    listed = top.value[0][1] if top and top.id == "mapping" and top.value else top
-    if not listed or listed.id != "sequence":
-        if plan.doomed.is_hinted_in(text):
-            plan.leave(path, "names it, but is no list of questions. Take it out by hand")
-        return
-    entries = YAML(typ="base", pure=True).constructor.construct_sequence(listed, deep=True)
-    going = [n for n, entry in enumerate(entries) if _asks_for_it(plan, entry)]
-    if going and listed.flow_style and len(going) < len(entries):
-        plan.leave(path, "asks for the record, in a list on one line. Remove that question by hand")
-        return
-    lines = text.splitlines(keepends=True)
-    starts = [*(node.start_mark.line for node in listed.value), len(lines)]
-    dropped = {line for n in going for line in range(starts[n], starts[n + 1])}
-    rest = "".join(line for n, line in enumerate(lines) if n not in dropped)
-    emptied = going and len(going) == len(entries)
-    plan.change(path, None if emptied else cut(rest, plan.doomed.marks), "remove the questions about it")
-
-
 def exported_blocks(plan: Plan) -> None:
     """Exports anew, from the records as they will be."""
     store, memory = plan.store, plan.store.layout.memory
@@ -150,23 +120,8 @@ def _clear_exported_lines(plan: Plan) -> None:
         return block[1] + "".join(kept) + block[3]
 
     for path in (AGENTS, CLAUDE, *all_rule_files(plan.store)):
-        if text := _editable(plan, path):
+        if text := plan.editable_text(path):
             plan.change(path, _EXPORT_BLOCK.sub(cleared, text), "take it out of the exported block")
-
-
-def _asks_for_it(plan: Plan, entry: object) -> bool:
-    given = {str(key).strip().lower(): part for key, part in entry.items()} if isinstance(entry, dict) else {}
-    expected = text_list(given.get("expect"))
-    return plan.doomed.is_in(text_of(entry)) or any(map(plan.doomed.is_named, expected))
-
-
-def _editable(plan: Plan, path: str) -> str | None:
-    file = plan.store.root / path
-    try:
-        return plan.text(path) if is_plain(file) else None
-    except MemtoolError as error:
-        plan.leave(path, f"was not searched: {error}")
-        return None
 
 
 Place = Callable[[Plan], None]
@@ -174,4 +129,4 @@ Place = Callable[[Plan], None]
 SERVING_PLACES: list[Place] = [staging, exported_blocks]
 # These only delete files, so they can run again just before the plan is carried out.
 DISPOSABLE_PLACES: list[Place] = [reports, own_state, half_written, last_commit_message]
-PURGED_PLACES: list[Place] = [questions, *DISPOSABLE_PLACES]
+PURGED_PLACES: list[Place] = [remove_questions, *DISPOSABLE_PLACES]

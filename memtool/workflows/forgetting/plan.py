@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from memtool.errors import MemtoolError
 from memtool.records.record import Record
 from memtool.store import files
 from memtool.store.journal import Change
@@ -41,6 +42,14 @@ class Plan:
     def text(self, path: str) -> str | None:
         """As it will be."""
         return self.changes[path].after if path in self.changes else files.read_text(self.store, path)
+
+    def editable_text(self, path: str) -> str | None:
+        """None behind a link, and for a file that cannot be read, which is named as left."""
+        try:
+            return self.text(path) if files.is_plain(self.store.root / path) else None
+        except MemtoolError as error:
+            self.leave(path, f"was not searched: {error}")
+            return None
 
     def change(self, path: str, after: str | None, what: str) -> None:
         if after != self.text(path):

@@ -18,6 +18,7 @@ from memtool.workflows.forgetting.scrubbing import GAP, cut, file_for, scrubbed
 # From this share of its words on, a name was made from the text and not merely about the same topic.
 _MADE_FROM_TEXT = 0.5
 _ID_CHARACTERS = 9
+_TARGET = "the record"
 
 
 def why_untouchable(record: Record, as_target: bool = False) -> str:
@@ -37,7 +38,7 @@ def going_with(
 ) -> dict[str, str]:
     """By path, why each goes: the targets, their copies, and the tiles made from any of them."""
     resolve = Resolver(records)
-    going = {each.path: "the record" for each in targets}
+    going = {each.path: _TARGET for each in targets}
     others = [each for each in records if each.kind != "tombstone" and not why_untouchable(each)]
     cut_short = set()
     for record in others:
@@ -49,17 +50,17 @@ def going_with(
             going.setdefault(record.path, "a copy")
         elif rest != record.body and not letters_of(rest.replace(GAP, "")):
             going.setdefault(record.path, "a record that says only a part of it")
+
+    def goes_or_is_cut(name: str) -> bool:
+        source = resolve(name)
+        return source.path in going or source.path in cut_short if source else bool(marks.of_id(name))
+
     count = -1
-    while count != len(going):
+    while count != len(going):  # Each that goes may take others along.
         count = len(going)
         for record in (each for each in others if each.path not in going):
             successors = [each for each in map(resolve, record.superseded_by) if each and each.path in going]
-            if any(
-                (source.path in going or source.path in cut_short)
-                if (source := resolve(name))
-                else marks.of_id(name)
-                for name in source_names(record)
-            ):
+            if any(map(goes_or_is_cut, source_names(record))):
                 going[record.path] = "a tile made from it"
             elif record.path not in spared and any(
                 each.kind != "tile" and judge(record.body, each.body).verdict is Verdict.DUPLICATE
@@ -70,7 +71,7 @@ def going_with(
 
 
 def retire(plan: Plan, going: dict[str, str]) -> None:
-    for record in (each for each in plan.records if going.get(each.path, "the record") != "the record"):
+    for record in (each for each in plan.records if going.get(each.path, _TARGET) != _TARGET):
         plan.taken[record.path] = Taken(record, [record.body])
     for path, why in going.items():
         if plan.purge:
@@ -128,12 +129,12 @@ def _new_id(record: Record, marks: Tombstones) -> str | None:
     rest = [cut(said, marks)]
 
     def tells(name: str) -> bool:
-        return share_from(name, removed) >= _MADE_FROM_TEXT and share_from(name, rest) < share_from(
-            name, [said]
-        )
+        is_made_from_text = share_from(name, removed) >= _MADE_FROM_TEXT
+        return is_made_from_text and share_from(name, rest) < share_from(name, [said])
 
+    neutral = "m" + digest_of(record.id.encode())[:_ID_CHARACTERS]
     if tells(record.id):
-        return "m" + digest_of(record.id.encode())[:_ID_CHARACTERS]
+        return neutral
     if not tells(record.path):
         return None
-    return record.id if record.id.isalnum() else "m" + digest_of(record.id.encode())[:_ID_CHARACTERS]
+    return record.id if record.id.isalnum() else neutral

@@ -2,22 +2,23 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 from memtool.errors import MemtoolError
 from memtool.records import editing
-from memtool.records.evidence import evidence_in, evidence_of
+from memtool.records.evidence import Evidence, evidence_in, evidence_of
 from memtool.records.fields import entry_list
 from memtool.records.fingerprints import fingerprint
 from memtool.records.record import Record
 from memtool.records.tombstones import Tombstones, how_to_lift, is_purge, source_names
 from memtool.store.permissions import require_writable
 from memtool.workflows.forgetting import places
-from memtool.workflows.forgetting.doomed import Doomed, marks_of, share_from, texts_of
+from memtool.workflows.forgetting.doomed import Doomed, ids_and_paths, marks_of, share_from, texts_of
 from memtool.workflows.forgetting.plan import Plan
 from memtool.workflows.forgetting.records import going_with, retire, scrub_records, why_untouchable
 from memtool.workflows.forgetting.remains import name_other_files
 from memtool.workflows.forgetting.scrubbing import withdrawn
-from memtool.workflows.forgetting.stone import Stone
+from memtool.workflows.forgetting.tombstone import TombstoneDraft
 from memtool.workflows.workspace import Workspace
 
 
@@ -34,14 +35,16 @@ def plan_forget(
     _require_ours(workspace, target)
     texts = texts_of(target)
     hidden = purge and share_from(target.id, [target.title, *texts]) > 0
-    stone = Stone(workspace, records, target.id, hidden, purge, reason, [*texts, target.title])
+    draft = TombstoneDraft(
+        workspace, records, target.id, hidden=hidden, purge=purge, reason=reason, texts=[*texts, target.title]
+    )
     index = workspace.index()
     sources = [each for each in map(index.resolve, source_names(target)) if each and each.status != "deleted"]
     kept = [*map(index.find, keep), *sources]
-    whole = "" if any(fingerprint(each.body) == fingerprint(texts[0]) for each in kept) else texts[0]
+    whole = _unless_said(texts[0], kept)
     spared = {each.path for each in kept}
     going = going_with(
-        [target], records, stone.doomed(whole, marks_of(texts, purge, kept), [target]).marks, spared
+        [target], records, draft.doomed(whole, marks_of(texts, purge, kept), [target]).marks, spared
     )
     if lost := next((each for each in kept if each.path in going), None):
         raise MemtoolError(f"Nothing was changed: {lost.id} cannot be kept, as it is {going[lost.path]}.")
@@ -53,16 +56,14 @@ def plan_forget(
         kept if purge else [each for each in records if each.path not in going and each.status != "deleted"]
     )
     marks = marks_of(texts, purge, [each for each in staying if each.kind != "tombstone"])
-    plan = stone.plan(whole, marks, gone)
+    plan = draft.plan(whole, marks, gone)
     retire(plan, going)
-    everything = stone.doomed(texts[0], marks_of(texts, purge, ()), gone)
-    for each in [*sources, *(each for each in staying if everything.is_in(each.body))]:
-        why = (
-            "is a source of the tile, and stays whole"
-            if each in sources
-            else "says some of it too, and stays"
-        )
-        plan.leave(each.path, f"{why}. `memtool forget {each.id}{' --purge' if purge else ''}` forgets that")
+    everything = draft.doomed(texts[0], marks_of(texts, purge, ()), gone)
+    for each in sources:
+        _leave_record(plan, each, "is a source of the tile, and stays whole")
+    for each in staying:
+        if everything.is_in(each.body):
+            _leave_record(plan, each, "says some of it too, and stays")
     return _completed(plan, going)
 
 
@@ -81,32 +82,41 @@ def plan_redact(
         return _plan_again(workspace, records, earlier, purge)
     # Without a note, a `ref` of several words is the quote.
     quote = evidence.note or (evidence.ref if " " in evidence.ref else "")
-    stone = Stone(workspace, records, name, False, purge, reason, [quote])
+    draft = TombstoneDraft(workspace, records, name, hidden=False, purge=purge, reason=reason, texts=[quote])
     staying = [record] if purge else [each for each in records if each.kind != "tombstone"]
     # The record stays, and so must whatever it says itself, wherever that is.
-    said = any(fingerprint(each.body) == fingerprint(quote) for each in staying)
-    plan = stone.plan("" if said else quote, marks_of([quote], purge, staying), [])
-    entry = withdrawn(evidence) if purge else evidence._replace(redaction="redacted").entry()
+    plan = draft.plan(_unless_said(quote, staying), marks_of([quote], purge, staying), [])
     entries = [
-        (entry if purge or not isinstance(each, dict) else _marked(each))
-        if evidence_in(each) == evidence
-        else each
+        _redacted(each, evidence, purge) if evidence_in(each) == evidence else each
         for each in entry_list(record.header.get("evidence"))
     ]
     text = editing.set_key(plan.text(record.path) or "", "evidence", entries)
     plan.change(record.path, text, f"{'delete' if purge else 'withdraw'} the evidence {evidence.id}")
     if marks_of([quote], purge, [record]) != marks_of([quote], purge, ()):
-        remedy = f"`memtool forget {record.id}{' --purge' if purge else ''}` forgets that"
-        plan.leave(record.path, f"says it in its own text too, and that stays. {remedy}")
+        _leave_record(plan, record, "says it in its own text too, and that stays")
     going = going_with([], records, plan.doomed.marks) if purge else {}
     retire(plan, going)
     return _completed(plan, going)
 
 
-def _marked(entry: dict[str, str]) -> dict[str, str]:
-    return {key: part for key, part in entry.items() if key.lower() != "redaction"} | {
-        "redaction": "redacted"
-    }
+def _redacted(entry: Any, evidence: Evidence, purge: bool) -> dict[str, str]:
+    """Short of a purge, the entry keeps the keys that memtool does not know."""
+    if purge:
+        return withdrawn(evidence)
+    if not isinstance(entry, dict):
+        return evidence._replace(redaction="redacted").entry()
+    others = {key: part for key, part in entry.items() if key.lower() != "redaction"}
+    return others | {"redaction": "redacted"}
+
+
+def _unless_said(text: str, staying: Sequence[Record]) -> str:
+    """Empty if a record that stays says just this, which therefore cannot be barred."""
+    return "" if any(fingerprint(each.body) == fingerprint(text) for each in staying) else text
+
+
+def _leave_record(plan: Plan, record: Record, why: str) -> None:
+    command = f"memtool forget {record.id}{' --purge' if plan.purge else ''}"
+    plan.leave(record.path, f"{why}. `{command}` forgets that")
 
 
 def _find(workspace: Workspace, reference: str, tombstones: Tombstones) -> Record:
@@ -129,10 +139,7 @@ def _plan_again(workspace: Workspace, records: Sequence[Record], tombstone: Reco
         raise MemtoolError(f"That is forgotten already. {how}. {how_to_lift(tombstone)}.")
     plan = Plan(workspace.store, records, Doomed(tombstone), purge)
     going = going_with([], records, plan.doomed.marks)
-    gone = [each for each in records if each.path in going]
-    plan.doomed = replace(
-        plan.doomed, names=frozenset(name for each in gone for name in (each.id, each.path))
-    )
+    plan.doomed = replace(plan.doomed, names=ids_and_paths(each for each in records if each.path in going))
     retire(plan, going)
     return _completed(plan, going)
 

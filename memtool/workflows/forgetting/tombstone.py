@@ -5,30 +5,34 @@ from collections.abc import Sequence
 from memtool.errors import MemtoolError
 from memtool.records import editing
 from memtool.records.dates import format_time
+from memtool.records.emitting import new_file
 from memtool.records.fields import text_list, text_of
-from memtool.records.fingerprints import words_in
+from memtool.records.fingerprints import fingerprint, letters_of, words_in
 from memtool.records.reading import read_record
 from memtool.records.record import KIND_FOLDERS, Record
 from memtool.records.tombstones import AUDIT, PURGE, Tombstones, how_to_lift, is_purge, name_fingerprint
 from memtool.store.permissions import require_writable
 from memtool.text.secrets import find_secrets
-from memtool.workflows.forgetting.doomed import Doomed, tombstone_text
+from memtool.workflows.forgetting.doomed import HIDDEN_TARGET, Doomed, ids_and_paths
 from memtool.workflows.forgetting.plan import Plan
 from memtool.workflows.workspace import Workspace
 
 _ID_CHARACTERS = 10
 # A reason may name the topic. So many of the text's words in a row are a quote.
 _QUOTED_WORDS = 4
+# A shorter number, such as a count or a version, is no code.
+_CODE_CHARACTERS = 4
 
 
-class Stone:
-    """A new tombstone. Its name comes from its target's, so that a purge replaces the one kept for audit."""
+class TombstoneDraft:
+    """Its name comes from its target's, so that a purge replaces the one kept for audit."""
 
     def __init__(
         self,
         workspace: Workspace,
         records: Sequence[Record],
         target: str,
+        *,
         hidden: bool,
         purge: bool,
         reason: str,
@@ -44,7 +48,7 @@ class Stone:
         self._header = {
             "id": id,
             "created": format_time(workspace.now()),
-            "target": f"purged-{id[1:]}" if hidden else target,
+            "target": f"{HIDDEN_TARGET}-{id[1:]}" if hidden else target,
             "mode": PURGE if purge else AUDIT,
             "reason": self._checked(" ".join(reason.split())) or self._earlier_reason() or "none given",
         }
@@ -66,16 +70,19 @@ class Stone:
                     name_fingerprint(text_of(each.header["target"])),
                 ]
                 edited = editing.set_key(plan.text(each.path) or "", "names", sorted(set(kept)))
-                plan.change(each.path, editing.set_key(edited, "target", "purged"), "hide its target")
+                plan.change(each.path, editing.set_key(edited, "target", HIDDEN_TARGET), "hide its target")
         return plan
 
     def _drafted(self, whole: str, marks: Sequence[str], gone: Sequence[Record]) -> tuple[Doomed, str]:
-        names = frozenset(name for each in gone for name in (each.id, each.path))
+        names = ids_and_paths(gone)
         # A record that came back in other words must not lift the bar on its first ones.
         earlier = [mark for each in self._earlier for mark in text_list(each.header.get("passages"))]
-        text = tombstone_text(
-            self._header, whole, list(dict.fromkeys([*marks, *earlier])), [self._target, *names]
-        )
+        fingerprints = {
+            "fingerprint": whole and fingerprint(whole),
+            "passages": list(dict.fromkeys([*marks, *earlier])),
+            "names": sorted(set(map(name_fingerprint, [self._target, *names]))),
+        }
+        text = new_file(self._header | fingerprints, "Forgotten. Deleting this file allows the text again.")
         tombstone, _ = read_record(self._path, text.encode(), self._store.layout.memory)
         if tombstone is None or tombstone.broken:
             raise MemtoolError("The text is too long to fingerprint. Split the record, and forget each part.")
@@ -95,9 +102,9 @@ class Stone:
 
     def _gives_away(self, reason: str) -> bool:
         """By a quote, or by a word that looks like a code."""
-        words, letters = words_in(reason), "".join(words_in(" ".join(self._texts)))
+        words, letters = words_in(reason), letters_of(" ".join(self._texts))
         runs = ["".join(words[n : n + _QUOTED_WORDS]) for n in range(len(words) - _QUOTED_WORDS + 1)]
-        codes = [word for word in words if len(word) >= _QUOTED_WORDS and not word.isalpha()]
-        whole = "".join(words_in(self._texts[0]))
+        codes = [word for word in words if len(word) >= _CODE_CHARACTERS and not word.isalpha()]
+        whole = letters_of(self._texts[0])
         quoted = any(each in letters for each in [*runs, *(codes if self._purge else ())])
         return quoted or bool(whole and whole in "".join(words)) or bool(find_secrets(reason))
