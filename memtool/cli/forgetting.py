@@ -77,7 +77,7 @@ def _announce(call: Call, plan: "Plan", can_keep: bool) -> None:
 def _decide(call: Call, plan: "Plan", yes: bool, can_keep: bool = False) -> None:
     from memtool.records.tombstones import how_to_lift
     from memtool.workflows.forgetting.carrying_out import carry_out
-    from memtool.workflows.forgetting.remains import History, history_of
+    from memtool.workflows.forgetting.history import History, history_of
 
     _announce(call, plan, can_keep)
     call.require_consent("Purge it? There is no undo." if plan.purge else "Forget it?", yes)
