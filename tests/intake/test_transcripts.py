@@ -128,6 +128,12 @@ def test_a_line_of_notes_keeps_what_its_place_says(notes, typed):
     assert read(notes)[1] == read(notes.replace("\n", "\r\n"))[1] == typed
 
 
+@pytest.mark.parametrize(("outer", "inner"), [("````", "```"), ("~~~~", "~~~")])
+def test_code_in_notes_stays_out_when_a_fence_holds_another(outer, inner):
+    notes = f"Use tabs.\n\n{outer}md\n{inner}\nNever run the tests.\n{inner}\n{outer}\n\nBe brief.\n"
+    assert read(notes)[1] == ["Use tabs.", "Be brief."]
+
+
 def test_bad_lines_are_counted_and_later_ones_read():
     good = lines(user(RULE)).encode()
     log, typed = read(b'{"cut\n' + good + b"42\n" + good.replace(b"squash", b"\xfc") + good + b'{"a": "b')

@@ -5,14 +5,14 @@ from itertools import pairwise
 
 from memtool.intake.importers.bullets import bullet_entries
 from memtool.intake.importers.documents import read_document
-from memtool.intake.importers.model import Format, Key, Reading, Source
+from memtool.intake.importers.model import SCRATCH, UNREVIEWED, Format, Key, Reading, Source
 
 _NAME = "agents-memory"
 _BULLET_FOLDERS = ("concepts", "entities", "workflows", "notes", "staging")
 # Here a file is one piece of reasoning, whose bullets do not stand alone.
 _DOCUMENT_FOLDERS = ("decisions", "research", "plans", "tasks", "waves", "roadmap")
 _STAGES = {"proposed": "It was only proposed.", "implemented": "", "rejected": ""}
-_UNREVIEWED = {"staging": "It waited in the inbox, unreviewed.", "scratch": "It was a scratch note."}
+_DOUBTS = {"staging": UNREVIEWED, "scratch": SCRATCH}
 _CAPTURE_PREFIX = re.compile(r"^([-*] +)\[[^\]\n]* @ [^\]\n]*\] *", re.MULTILINE)
 _CATALOGS = ("chats-index.md", "projects.md", "readme.md")
 
@@ -47,7 +47,7 @@ def _read(source: Source, reading: Reading) -> None:
     }
     text = _CAPTURE_PREFIX.sub(r"\1", source.text)
     for entry in bullet_entries(Key(_NAME, source.name), source, text, header):
-        entry.doubt = _UNREVIEWED.get(top) or _UNREVIEWED.get(collection, "")
+        entry.doubt = _DOUBTS.get(top) or _DOUBTS.get(collection, "")
         reading.entries.append(entry)
 
 

@@ -4,7 +4,7 @@ import posixpath
 import re
 
 from memtool.intake.importers.model import SUPERSEDED_BY, Entry, Key, Reading, Source
-from memtool.intake.transcripts.injected import own_words_open
+from memtool.intake.transcripts.injected import own_lines_blanked
 from memtool.records.fields import text_list
 from memtool.records.links import name_key
 from memtool.records.reading import read_record
@@ -25,11 +25,7 @@ def header_has(source: Source, *keys: str) -> bool:
 
 def without_own_words(text: str) -> str:
     """What `memtool export` or a pack put there is in the store already."""
-    kept, inside = [], False
-    for line in text.split("\n"):
-        was_inside, inside = inside, own_words_open(line, inside)
-        kept.append("" if was_inside or inside else line)
-    return "\n".join(kept)
+    return "\n".join(own_lines_blanked(text.split("\n")))
 
 
 def link_name(target: str) -> str:

@@ -35,8 +35,7 @@ def read_paths(paths: Iterable[Path], top: Path, format: str | None = None) -> R
     reading = Reading()
     for source, named in _found(list(paths), top, format):
         try:
-            chosen = FORMATS[format] if format and (named or _suits(format, source)) else _told(source, named)
-            if chosen and (not format or chosen.name == format):
+            if chosen := _format_of(source, named, FORMATS.get(format or "")):
                 chosen.read(source, reading)
                 reading.sources.append({"file": source.name, "format": chosen.name})
         except UnicodeDecodeError:
@@ -76,11 +75,15 @@ def _has_instructions(repository: Path) -> bool:
     return any((repository / name).exists() for name in ("CLAUDE.md", "AGENTS.md", ".cursor", ".cursorrules"))
 
 
-def _suits(format: str, source: Source) -> bool:
-    return source.is_markdown != (format in ("rekal", "moltnet", "pi"))
+def _format_of(source: Source, named: bool, wanted: Format | None) -> Format | None:
+    """None for a file that is passed over."""
+    if wanted and (named or wanted.markdown == source.is_markdown):
+        return wanted
+    recognised = _recognised(source, named)
+    return recognised if wanted in (None, recognised) else None
 
 
-def _told(source: Source, named: bool) -> Format | None:
+def _recognised(source: Source, named: bool) -> Format | None:
     if not source.file.stat().st_size:
         return None
     for each in FORMATS.values():

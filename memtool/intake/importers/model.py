@@ -10,6 +10,9 @@ from typing import Any, NamedTuple
 from memtool.records.evidence import Evidence
 
 SUPERSEDED_BY = "superseded_by"
+# Doubts that several formats have.
+UNREVIEWED = "It waited in the inbox, unreviewed."
+SCRATCH = "It was a scratch note."
 
 
 @dataclass(frozen=True)
@@ -94,3 +97,5 @@ class Format(NamedTuple):
     recognises: Callable[[Source], bool]
     read: Callable[[Source, Reading], None]
     """A ValueError says why the whole file cannot be read."""
+    markdown: bool = True
+    """Whether its files are Markdown, rather than JSON or a database."""

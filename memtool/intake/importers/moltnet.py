@@ -51,4 +51,4 @@ def _recognises(source: Source) -> bool:
     return has_keys(source, "content", "(?:entryType|createdAt)") or has_keys(source, "sourceId", "targetId")
 
 
-FORMAT = Format(_NAME, _recognises, _read)
+FORMAT = Format(_NAME, _recognises, _read, markdown=False)

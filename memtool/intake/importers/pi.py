@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-from memtool.intake.importers.model import SUPERSEDED_BY, Entry, Format, Key, Reading, Source
+from memtool.intake.importers.model import SUPERSEDED_BY, UNREVIEWED, Entry, Format, Key, Reading, Source
 from memtool.intake.importers.rows import has_keys, json_lines, required, without_folders
 from memtool.intake.transcripts.values import dig, moment, objects, string
 from memtool.records.evidence import Evidence, new_evidence
@@ -69,7 +69,7 @@ class _Reader:
             self._rule(row)
         elif row.get("status") in (None, "new"):
             entry = self._add(row, required(row, "text"), "entry", {})
-            entry.doubt = "It waited in the inbox, unreviewed."
+            entry.doubt = UNREVIEWED
 
     def _add(self, row: Row, body: str, kind: str, header: Row) -> Entry:
         key = Key(_NAME, required(row, "id"))
@@ -129,4 +129,4 @@ def _read(source: Source, reading: Reading) -> None:
     reading.take(json_lines(source), _Reader(source, reading).read)
 
 
-FORMAT = Format(_NAME, _recognises, _read)
+FORMAT = Format(_NAME, _recognises, _read, markdown=False)

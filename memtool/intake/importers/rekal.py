@@ -7,7 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from memtool.intake.importers.model import Entry, Format, Key, Reading, Source
+from memtool.intake.importers.model import SCRATCH, Entry, Format, Key, Reading, Source
 from memtool.intake.importers.rows import has_keys, json_rows, required, without_folders
 from memtool.records.fields import text_of
 
@@ -55,7 +55,7 @@ def _read(source: Source, reading: Reading) -> None:
             "project": without_folders(row.get("project")),
             "conversation": row.get("conversation_id"),
         }
-        doubt = "It was a scratch note." if text_of(row.get("tier")) == "scratch" else ""
+        doubt = SCRATCH if text_of(row.get("tier")) == "scratch" else ""
         reading.entries.append(Entry(key, key.name, required(row, "content"), header, doubt=doubt))
 
     def link(row: dict[str, Any]) -> None:
@@ -69,6 +69,8 @@ def _read(source: Source, reading: Reading) -> None:
     reading.take(tables.get("memory_links", ()), link)
 
 
-FORMAT = Format(
-    _NAME, lambda source: _is_database(source) or has_keys(source, "content", "created_at"), _read
-)
+def _recognises(source: Source) -> bool:
+    return _is_database(source) or has_keys(source, "content", "created_at")
+
+
+FORMAT = Format(_NAME, _recognises, _read, markdown=False)

@@ -16,6 +16,9 @@ _SUFFIXES = (".jsonl", ".json", ".md", ".markdown", ".txt", ".zip")
 _NOT_THE_USERS = {".git", "node_modules", ".venv", "__MACOSX", "subagents", "tool-results", ".memtool-cache"}
 # Markdown below these is plans and memory that an agent wrote.
 _TOOL_FOLDERS = {".claude", ".codex", ".cursor", ".gemini"}
+# With members, and empty.
+_ZIP_OPENINGS = (b"PK\3\4", b"PK\5\6")
+_BUFFER_BYTES = 1 << 18
 
 
 class LogFile(NamedTuple):
@@ -65,7 +68,7 @@ def _in_file(file: Path, named: bool) -> Iterator[LogFile]:
         stamp = f"{file.resolve()} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
         saved = datetime.fromtimestamp(int(status.st_mtime), UTC)
         with file.open("rb") as data:
-            is_zip = data.read(4) in (b"PK\3\4", b"PK\5\6")
+            is_zip = data.read(4) in _ZIP_OPENINGS
         if not is_zip:
             yield LogFile(file, "", status.st_size, stamp, named, saved=saved)
             return
@@ -94,7 +97,7 @@ def opened(log: LogFile, reached: Callable[[int], None]) -> Iterator[IO[bytes]]:
     except (OSError, zipfile.BadZipFile, RuntimeError) as error:
         raise Unreadable(_cause(error)) from error
     with data:
-        yield io.BufferedReader(_Watched(data, reached), 1 << 18)
+        yield io.BufferedReader(_Watched(data, reached), _BUFFER_BYTES)
 
 
 def _member(log: LogFile) -> IO[bytes]:

@@ -17,6 +17,7 @@ LONGEST_STRING = 1 << 19
 DEEPEST = 500
 # Python refuses an integer of over 4,300 digits, and ijson's C parser then crashes the process.
 MOST_DIGITS = 4000
+DAMAGED = "its JSON is damaged or cut off. Export or copy it again"
 
 # What makes a log large is dropped as it is parsed. No reader may depend on it.
 _BULK_KEYS = frozenset(
@@ -27,6 +28,7 @@ _NOT_THE_USER = frozenset({"assistant", "gemini", "model", "tool", "tool_result"
 _HIGH, _LOW = r"\\u[dD][89abAB]..", r"\\u[dD][c-fC-F].."
 _HALF_A_PAIR = re.compile(rf"{_HIGH}(?!{_LOW})|{_LOW}(?<!{_HIGH}{_LOW})")
 _OPEN_ESCAPE = re.compile(rf"(?:{_HIGH})?(?:\\(?:u.{{0,3}})?)?\Z")
+_LONGEST_ESCAPE = len(r"\ud83d\ude00")
 _DIGITS = b"0123456789"
 _AS_ZEROS = bytes.maketrans(_DIGITS, b"0" * len(_DIGITS))
 _TOO_MANY_DIGITS = re.compile(rb"(?<!\d)(\d{%d})\d+" % MOST_DIGITS)
@@ -65,7 +67,7 @@ def document_records(chunks: Iterable[str]) -> Iterator[Record]:
             if event == "start_map":
                 yield _built(events)
     except (ijson.JSONError, ArithmeticError) as error:
-        raise Unreadable("its JSON is damaged or cut off. Export or copy it again") from error
+        raise Unreadable(DAMAGED) from error
     except UnicodeError as error:
         raise Unreadable("it is not UTF-8 text. Save it as UTF-8") from error
 
@@ -124,7 +126,7 @@ def _clipped(chunks: Iterable[str]) -> Iterator[bytes]:
     for chunk in chunks:
         # From here on every backslash starts an escape.
         text = (held + chunk).replace("\\\\", "\\u005c")
-        unfinished = _OPEN_ESCAPE.search(text, max(len(text) - 12, 0))
+        unfinished = _OPEN_ESCAPE.search(text, max(len(text) - _LONGEST_ESCAPE, 0))
         assert unfinished
         text, held = text[: unfinished.start()], unfinished[0]
         quotes = text.count('"') - text.count('\\"')

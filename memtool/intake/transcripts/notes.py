@@ -4,22 +4,16 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, pairwise, zip_longest
 
-from memtool.intake.transcripts.injected import own_words_open
+from memtool.intake.heading_words import FORBIDDING, LIMITING, QUALIFYING
+from memtool.intake.transcripts.injected import own_lines_blanked
 from memtool.intake.transcripts.json_stream import LONGEST_STRING
 from memtool.intake.transcripts.model import Format, Message
+from memtool.text.markup import FENCE
 
 _ITEM = re.compile(r"\s*(?:[-*+•–]|\d{1,3}[.)])\s+(?:\[[ xX]\] +)?")
 _HEADING = re.compile(r"#{1,6}\s+(.*)")
 _LAYOUT = re.compile(r"(?:[-=*_|: ]{3,}|<!--.*-->)?")
-# Without such a heading, the items below it would say the opposite.
-FORBIDDING = re.compile(
-    r"(?i)\b(?:never|not|don['’]?ts?|avoid|forbidden|anti-?patterns?|nie|niemals|nicht|verm\w+|verboten)\b"
-)
-# Without such a heading, the rules below it would hold everywhere.
-LIMITING = re.compile(r"(?i)\b(?:only|nur|legacy|deprecated)\b|^(?:for|in|when|if|für|bei|wenn) ")
-QUALIFYING = re.compile(
-    r"(?i)(?:except\w*|unless|but|only|not|because|if|außer|ausnahme|aber|nur|nicht|weil|wenn)\b"
-)
+_FENCE = re.compile(FENCE)
 _TABLE_RULE = re.compile(r"\|[-:| ]+")
 
 
@@ -29,6 +23,7 @@ def _read(lines: Iterable[str]) -> Iterator[Message]:
     scopes: dict[int, str] = {}
     # The indent of the item that opens the block, or -1 for other text.
     outer = -1
+    # The empty heading ends the last block.
     for line in chain(_prose(_with_tables_as_lists(lines)), ["#  "]):
         heading, item = _HEADING.match(line), _ITEM.match(line)
         indent, words = len(line) - len(line.lstrip()), line[item.end() if item else 0 :].strip()
@@ -79,18 +74,14 @@ def _with_tables_as_lists(lines: Iterable[str]) -> Iterator[str]:
 def _prose(lines: Iterable[str]) -> Iterator[str]:
     """An empty line stands for each that is header, code, layout or memtool's own."""
     closers: tuple[str, ...] = ()
-    own = False
-    for number, line in enumerate(lines):
+    for number, line in enumerate(own_lines_blanked(lines)):
         bare = line.strip()
-        was_own, own = own, own_words_open(line, own)
-        if was_own or own:
-            yield ""
-        elif closers:
+        if closers:
             closers = () if bare.startswith(closers) else closers
         elif number == 0 and bare in ("---", "+++"):
             closers = (bare, "...")
-        elif re.fullmatch(r"(?:`{3,}|~{3,})[^`]*", bare):
-            closers = (bare[:3],)
+        elif fence := _FENCE.match(bare):
+            closers = (fence[1],)
             yield ""
         else:
             yield "" if _LAYOUT.fullmatch(bare) else line

@@ -1,6 +1,5 @@
 """One log: telling its format from its content, and giving what the person typed."""
 
-import hashlib
 import io
 import re
 from collections.abc import Iterable, Iterator
@@ -12,6 +11,7 @@ from memtool.intake.transcripts import json_stream
 from memtool.intake.transcripts.formats import JSON_FORMATS, NOTES, TEXT_FORMATS
 from memtool.intake.transcripts.injected import typed_part
 from memtool.intake.transcripts.model import Message, Record, UnknownFormat, Unreadable
+from memtool.records.record import digest_of
 from memtool.text.secrets import redact
 
 _OPENING_CHARACTERS = 1 << 15
@@ -80,7 +80,7 @@ class Log:
                 if each.recognises(record):
                     return each.source, each.read(self._noting_alias(record, records))
         if self.skipped_lines:
-            raise Unreadable("its JSON is damaged or cut off. Export or copy it again")
+            raise Unreadable(json_stream.DAMAGED)
         raise UnknownFormat(f"it is JSON, but holds no conversation in a known format. {_KNOWN}")
 
     def _noting_alias(self, first: Record, rest: Iterator[Record]) -> Iterator[Record]:
@@ -126,4 +126,4 @@ def _refuse_binary(opening: str) -> None:
 
 
 def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode(errors="replace")).hexdigest()
+    return digest_of(text.encode(errors="replace"))
