@@ -90,10 +90,6 @@ def is_cut_off(git: Git, commit: Logged) -> bool:
     return not commit.parents and "\nparent " in git("cat-file", "commit", commit.id).partition("\n\n")[0]
 
 
-def is_shallow(git: Git) -> bool:
-    return git.maybe("rev-parse", "--is-shallow-repository") == "true"
-
-
 def _literal(path: str) -> str:
     return f":(literal){path}"
 

@@ -1,12 +1,11 @@
 """A digest of what a change adds and removes, whatever lines it lands on."""
 
-import hashlib
 from collections.abc import Mapping
 
-from memtool.provenance.blame import is_shallow
 from memtool.provenance.canonical import files_of
+from memtool.provenance.clone import is_shallow
 from memtool.records.fields import text_of
-from memtool.records.record import Record
+from memtool.records.record import Record, digest_of
 from memtool.store.git import Git
 
 # Everything that a setting or an attribute could vary is fixed.
@@ -34,7 +33,7 @@ def file_digests(git: Git, parent: str | None, tree: str) -> dict[str, str]:
         # Which side of a new block gets the blank line depends on the lines around it.
         elif line.startswith((b"+", b"-") if in_hunks else _MODE_LINES) and line[1:] not in (b"", b"\r"):
             lines.append(line)
-    digests = (hashlib.sha256(b"\n".join(each)).hexdigest() for each in kept.values())
+    digests = (digest_of(b"\n".join(each)) for each in kept.values())
     return dict(zip(paths, digests, strict=True))
 
 
@@ -43,7 +42,7 @@ def commit_digests(git: Git, commit: str) -> dict[str, str]:
 
 
 def change_digest(files: Mapping[str, str]) -> str:
-    return "sha256:" + hashlib.sha256("".join(sorted(files.values())).encode()).hexdigest()
+    return "sha256:" + digest_of("".join(sorted(files.values())).encode())
 
 
 def holds_change(digests: Mapping[str, str], entry: Record) -> bool:

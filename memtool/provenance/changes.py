@@ -6,7 +6,8 @@ from itertools import islice
 from typing import Literal
 
 from memtool.errors import MemtoolError
-from memtool.store.git import Git, read_blobs
+from memtool.provenance.clone import read_texts
+from memtool.store.git import Git
 
 Status = Literal["added", "modified", "deleted", "renamed"]
 _STATUSES: dict[str, Status] = {"A": "added", "D": "deleted", "R": "renamed"}
@@ -92,7 +93,7 @@ def _parsed(listed: str) -> Iterator[FileChange]:
             continue
         added, removed, path = field.split("\t", 2)
         if not path:
-            list(islice(fields, 2))
+            list(islice(fields, 2))  # The two paths of a rename.
         file = next(counted)
         yield (
             replace(file, binary=True)
@@ -110,9 +111,7 @@ def _with_texts(git: Git, changes: Sequence[FileChange]) -> list[FileChange]:
             wanted.append(name)
             room -= int(size[0])
     # Not by `binary`: a `.gitattributes` line could hide code from the rating that way.
-    blobs = read_blobs(git, wanted)
-    texts = {name: data.decode("utf-8-sig", "replace") for name, data in blobs.items() if b"\0" not in data}
-    texts[""] = ""
+    texts = read_texts(git, wanted) | {"": ""}
     return [
         replace(each, before=texts[each.old_blob], after=texts[each.blob])
         if each.old_blob in texts and each.blob in texts

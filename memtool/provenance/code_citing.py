@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from datetime import timedelta
 from functools import cached_property
 
-from memtool.provenance.code_history import CodeHistory, Commit, FileChange, read_texts
+from memtool.provenance.clone import read_texts
+from memtool.provenance.code_history import CodeHistory, Commit, FileChange
 from memtool.provenance.code_moves import (
     WILDCARD,
     Move,

@@ -4,9 +4,10 @@ import os
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
+from memtool.provenance.clone import ignored_among, is_shallow
 from memtool.provenance.code_citing import Cited, place
 from memtool.provenance.code_edits import CodeEdits
-from memtool.provenance.code_history import Ancestry, Commit, ignored_among, read_history
+from memtool.provenance.code_history import Ancestry, CodeHistory, Commit, read_history
 from memtool.provenance.code_moves import joined
 from memtool.records.citations import TEXT, Citation, citations
 from memtool.records.record import Record
@@ -39,17 +40,21 @@ def read_drift(store: Store, records: Sequence[Record]) -> CodeDrift | None:
         return None
     history = read_history(git, head)
     cited = place(git, history, joined("", store.from_top(".")), citing)
-    # A file such as `.env` leaves git and lives on.
-    missing = {each.target.path for each in cited if each.target.move and not each.target.move.path}
-    missing = {path for path in missing if not history.present.under(path)}
-    ignored = ignored_among(git, [name for path in missing for name in (path, f"{path}/")])
-    alive = {path for path in missing if {path, f"{path}/"} & ignored or os.path.isfile(store.top / path)}  # noqa: PTH113
+    alive = _untracked_but_alive(git, history, cited)
     cited = [each for each in cited if each.target.path not in alive]
     points = (commit for each in cited for commit in (each.written, each.confirmed, each.affirmed) if commit)
     ancestry = Ancestry(history.commits, points)
     edits = CodeEdits(git, history, ancestry, [each for each in cited if each.record.type != "episodic"])
     drifts = [weighed for each, drift in _found(cited, edits) if (weighed := _weighed(each, drift, ancestry))]
-    return CodeDrift(drifts, git("rev-parse", "--is-shallow-repository") == "true")
+    return CodeDrift(drifts, is_shallow(git))
+
+
+def _untracked_but_alive(git: Git, history: CodeHistory, cited: Sequence[Cited]) -> set[str]:
+    """A file such as `.env` leaves git and lives on."""
+    deleted = {each.target.path for each in cited if each.target.move and not each.target.move.path}
+    missing = {path for path in deleted if not history.present.under(path)}
+    ignored = ignored_among(git, [name for path in missing for name in (path, f"{path}/")])
+    return {path for path in missing if {path, f"{path}/"} & ignored or os.path.isfile(git.folder / path)}  # noqa: PTH113
 
 
 def _claims(record: Record) -> list[Citation]:

@@ -4,8 +4,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
+from memtool.provenance.clone import read_texts
 from memtool.provenance.code_citing import Cited
-from memtool.provenance.code_history import Ancestry, CodeHistory, Commit, FileChange, read_texts
+from memtool.provenance.code_history import Ancestry, CodeHistory, Commit, FileChange
 from memtool.provenance.code_text import REWRITTEN_BELOW, definition, mentions, share_kept, symbol_name
 from memtool.records.citations import TEXT
 from memtool.store.git import Git

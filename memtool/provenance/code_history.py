@@ -3,12 +3,11 @@
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from memtool.store.git import Git, GitError, read_blobs
+from memtool.store.git import Git
 
 # Each option overrides a git setting that would change the output.
 _LOG = (
@@ -124,18 +123,3 @@ def _change(commit: Commit, line: str, paths: Iterator[str]) -> FileChange:
     return FileChange(
         commit, None if status == "A" else path, None if status == "D" else path, old_blob, blob, 0
     )
-
-
-def read_texts(git: Git, names: Iterable[str]) -> dict[str, str]:
-    """As `read_blobs`, without the binary ones."""
-    blobs = read_blobs(git, names).items()
-    return {name: data.decode("utf-8-sig", "replace") for name, data in blobs if b"\0" not in data}
-
-
-def ignored_among(git: Git, paths: Iterable[str]) -> set[str]:
-    # Git fails if none is ignored.
-    with suppress(GitError):
-        if listed := "".join(f"./{path}\0" for path in paths):
-            ignored = git("check-ignore", "--no-index", "--stdin", "-z", input=listed.encode())
-            return {path.removeprefix("./") for path in ignored.split("\0")}
-    return set()

@@ -1,4 +1,4 @@
-"""How much harm a change could do, and how its commit could be told better."""
+"""How much harm a change could do."""
 
 import posixpath
 import re
@@ -15,20 +15,12 @@ from memtool.provenance.risk_rules import Rule
 from memtool.records.globs import governs
 from memtool.records.tags import COMMIT_TAG
 from memtool.store.settings import SETTINGS_FILE, CommitSettings, Settings, parse_settings
-from memtool.text.sentences import sentences
 
 IMPORTANCE = {"low": 3, "medium": 5, "high": 8}
 LEVELS = tuple(IMPORTANCE)
-# What a reviewer takes in at one reading.
-MAX_FILES = 8
-MAX_ADDED_LINES = 300
-# Enough for the problem, the choice and its cost.
-MIN_SENTENCES, MAX_SENTENCES = 3, 6
-MAX_SCOPES = 3
 _PATHS_NAMED = 3
 # With this many files above low, the slow search for comment-only files could only shorten a list.
 _ENOUGH_CODE = 10
-_SUBJECT = re.compile(r"[A-Za-z]+(?:\((?P<scope>[^()]+)\))?!?: +\S")
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 
 
@@ -60,43 +52,8 @@ def importance_of(level: str) -> int:
     return IMPORTANCE[level.lower()]
 
 
-def advice(subject: str, why: str, changes: Sequence[FileChange]) -> list[str]:
-    counted = [each for each in changes if not is_commit_entry(each)]
-    files, added = len(counted), sum(each.added for each in counted)
-    said = []
-    if files > MAX_FILES or added > MAX_ADDED_LINES:
-        size = f"touches {files} files" if files > MAX_FILES else f"adds {added} lines"
-        said.append(
-            f"This change {size}. Above {MAX_FILES} files or {MAX_ADDED_LINES} added lines, consider a "
-            "split into commits with one reason each (`git add -p`)."
-        )
-    if not _SUBJECT.match(subject.strip()):
-        scope = next(iter(scopes("", [each.path for each in counted])), "api")
-        said.append(f"A subject reads best as `type(scope): summary`, such as `fix({scope}): …`.")
-    count = sum(not each.startswith(("#", "```", "~~~")) for each in sentences(why))
-    if not MIN_SENTENCES <= count <= MAX_SENTENCES:
-        said.append(
-            f"The rationale has {count} sentence{'' if count == 1 else 's'}. Aim for {MIN_SENTENCES} to "
-            f"{MAX_SENTENCES}: the problem, why this way, and what it costs."
-        )
-    return said
-
-
-def scopes(subject: str, paths: Iterable[str]) -> list[str]:
-    """Those that the subject names, or else the folders with the most changed files. Without `scope:`."""
-    match = _SUBJECT.match(subject.strip())
-    if match and (named := scope_names(match["scope"] or "")):
-        return named
-    every = list(paths)
-    main = [path for path in every if not any(_matches(rule, path) for rule in rules.HARMLESS)] or every
-    stems = (_slug(posixpath.splitext(posixpath.basename(path))[0]) for path in main)
-    counts = Counter(filter(None, map(_folder, main))) or Counter(stems)
-    return [name for name, _ in counts.most_common() if name][:MAX_SCOPES]
-
-
-def scope_names(listed: str) -> list[str]:
-    """Names between commas, in the one spelling that commits, decisions and incidents share."""
-    return list(dict.fromkeys(filter(None, map(_slug, listed.split(",")))))
+def is_harmless(path: str) -> bool:
+    return any(_matches(rule, path) for rule in rules.HARMLESS)
 
 
 def is_commit_entry(change: FileChange) -> bool:
@@ -135,8 +92,10 @@ def _built_in(change: FileChange, path: str, seek_comments: bool) -> list[Rule]:
     if seek_comments and only_comments(change):
         return [rules.COMMENTS]
     found += _sensitive_calls(change)
-    found += [rules.NEW_FILE] * (change.status == "added")
-    found += [rules.SCRIPT] * (change.mode == "100755") + [rules.SUBMODULE] * (change.mode == "160000")
+    if change.status == "added":
+        found.append(rules.NEW_FILE)
+    if change.mode in rules.BY_MODE:
+        found.append(rules.BY_MODE[change.mode])
     return found or [rules.CODE]
 
 
@@ -184,12 +143,3 @@ def _level(importance: int) -> str:
 def _some(paths: Sequence[str]) -> str:
     named = ", ".join(path if path.isprintable() else repr(path) for path in paths[:_PATHS_NAMED])
     return named + (f" and {len(paths) - _PATHS_NAMED} more" if len(paths) > _PATHS_NAMED else "")
-
-
-def _folder(path: str) -> str:
-    folders = posixpath.dirname(path).split("/")
-    return _slug(next((each for each in folders if each.lower() not in rules.CONTAINERS), ""))
-
-
-def _slug(text: str) -> str:
-    return re.sub(r"[^\w./]+", "-", text.lower()).strip("-./")

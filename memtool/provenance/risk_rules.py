@@ -111,7 +111,8 @@ CALLS = {
 }
 
 NEW_FILE = _rule("a new file", 6)
-SUBMODULE = _rule("a submodule", 6)
+# By git's file mode.
+BY_MODE = {"100755": SCRIPT, "160000": _rule("a submodule", 6)}
 CODE = _rule("code", 5)
 COMMENTS = _rule("only comments", 2)
 

@@ -1,10 +1,10 @@
 """The lines in commit messages that tie a commit to its entry."""
 
-import hashlib
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from memtool.records.record import digest_of
 from memtool.store.git import Git
 
 ENTRY, FOR = "Memtool-Entry", "Memtool-For"
@@ -55,4 +55,4 @@ def _log(git: Git, revisions: str) -> Iterator[_Logged]:
     options = ("-z", "--no-show-signature", "--encoding=UTF-8", "--format=%H%n%ae %at %s%n%B")
     for text in (git.maybe("log", *options, "--end-of-options", revisions, "--") or "").split("\0")[:-1]:
         commit, origin, message = text.split("\n", 2)
-        yield _Logged(commit, hashlib.sha256(origin.encode()).hexdigest()[:_MARK_CHARACTERS], message)
+        yield _Logged(commit, digest_of(origin.encode())[:_MARK_CHARACTERS], message)

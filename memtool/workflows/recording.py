@@ -6,7 +6,7 @@ from typing import Any
 from memtool.errors import MemtoolError
 from memtool.index.filters import Filters
 from memtool.proposals.operations import Create
-from memtool.provenance.risk import scope_names, scopes
+from memtool.provenance.describing import scope_names, scopes
 from memtool.records.drafting import Draft
 from memtool.records.evidence import stated
 from memtool.records.fields import tag_list, text_list, text_of

@@ -1,7 +1,8 @@
 import pytest
 
 from memtool.provenance.changes import FileChange
-from memtool.provenance.risk import advice, importance_of, rate, scopes
+from memtool.provenance.describing import advice, scopes
+from memtool.provenance.risk import importance_of, rate
 from memtool.store.settings import CommitSettings, Settings
 
 BY_PATH = {
