@@ -1,3 +1,3 @@
-from memtool.cli.main import main
+from memtool.cli.launch import main
 
 main()

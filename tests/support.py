@@ -23,7 +23,7 @@ def watch(event, args):
         if not left:
             os.kill(os.getpid(), signal.SIGKILL)
 sys.addaudithook(watch)
-from memtool.cli.main import main
+from memtool.cli.launch import main
 main()
 """
 

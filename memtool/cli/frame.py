@@ -105,18 +105,7 @@ class Call:
     def workspace(self) -> "Workspace":
         from memtool.workflows.workspace import Workspace
 
-        return self._context.with_resource(Workspace(self.root, self.feedback))
-
-    def scan_ahead(self) -> None:
-        """For a command that reads at once: the files are scanned while the rest of its code loads."""
-        from memtool.index.aside import scan_aside
-        from memtool.store import journal
-        from memtool.store.store import open_store
-
-        store = open_store(self.root)
-        journal.recover(store, self.feedback)
-        begun = scan_aside(store)
-        self.workspace.adopt(begun)
+        return self._context.with_resource(Workspace(self.root, self.feedback, begun=self._context.obj))
 
     @property
     def interactive(self) -> bool:

@@ -1,10 +1,6 @@
 """The `memtool` command. Each command's module is imported only when that command runs."""
 
-import atexit
-import gc
 import importlib
-import os
-import sys
 from pathlib import Path
 
 import click
@@ -89,8 +85,6 @@ SECTIONS = {
 }
 COMMANDS = {name: home for section in SECTIONS.values() for name, home in section.items()}
 _ALIASES = {"meta-consolidation": "meta-consolidate"}
-_MATRIX_COMMANDS = {"hygiene", "consolidate", "health", "topics", "map", "relations"}
-_OBJECTS_BETWEEN_COLLECTIONS = 200_000
 _HELP_ALL = "memtool.help_all"
 # Two swapped letters in a short name pass; an unrelated word does not.
 _TYPO_LIKENESS = 0.7
@@ -165,27 +159,3 @@ def _help_all(ctx: click.Context, option: click.Parameter, wanted: bool) -> None
 )
 def cli(root: Path | None, personal: bool) -> None:
     """Memory for coding agents and their teams, kept as Markdown in git."""
-
-
-def main() -> None:
-    # Imports and indexing make many objects and next to no garbage, and the collector would walk them often.
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    # Idle BLAS threads spin, and starting them takes longer than a query's arithmetic.
-    if not _MATRIX_COMMANDS.intersection(sys.argv):
-        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    statuses: list[object] = []
-    # Registered first, so that it runs last: after all threads have ended, and after every other handler.
-    atexit.register(_leave_at_once, statuses)
-    try:
-        cli(prog_name="memtool")
-    except SystemExit as ending:
-        statuses.append(ending.code)
-        raise
-
-
-def _leave_at_once(statuses: list[object]) -> None:
-    """After success, Python need not take every module and object apart."""
-    if statuses == [0]:
-        for stream in filter(None, (sys.stdout, sys.stderr)):
-            stream.flush()
-        os._exit(0)

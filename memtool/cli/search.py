@@ -62,7 +62,6 @@ def search(
     w_importance: float,
 ) -> None:
     """Find records by their words and their meaning."""
-    call.scan_ahead()
     from memtool.recall.hit import hit_json
     from memtool.workflows import recalling
 

@@ -1,46 +1,67 @@
-"""Scanning the files on another core, while this process loads its code and the model."""
+"""Scanning the files on other cores, while this process loads its code and the model."""
 
-import marshal
 import os
 import threading
 from contextlib import suppress
+from typing import IO
 
+from memtool.index.piping import receive, send
 from memtool.records.record import Problem
-from memtool.store.scan import Listing, scan
+from memtool.store.scan import Listing, Share, scan
 from memtool.store.store import DATABASE_FILE, Store
 
 # About 2,000 records. With more, a scan takes longer than handing it to another core does.
 LARGE_CACHE_BYTES = 5_000_000
+# About 15,000 records: as many as one core scans while a search loads its code.
+CACHE_BYTES_PER_FORK = 40_000_000
+# Each fork lists every folder, so more of them gain little.
+MAX_FORKS = 4
 
 
 class ScanAside:
-    """In a fork: a thread would wait for the interpreter at each file, and a new process starts slowly."""
+    """In forks: a thread would wait for the interpreter at each file, and a new process starts slowly."""
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, forks: int = 1) -> None:
         self._store = store
-        self._child: int | None = None
-        reading, writing = os.pipe()
-        with suppress(OSError):
-            self._child = os.fork()
-        if self._child == 0:
-            try:
-                os.close(reading)
-                _send(scan(store), writing)
-            finally:
-                os._exit(0)
-        os.close(writing)
-        self._pipe = os.fdopen(reading, "rb")
+        self._children: list[int] = []
+        self._pipes: list[IO[bytes]] = []
+        for number in range(forks):
+            self._fork(Share(number, forks))
 
-    def listing(self) -> Listing:
-        """What the child failed to deliver is done here, where an error can be reported."""
-        return _received(self._pipe.read()) or scan(self._store)
+    def listing(self, known_checksum: int | None = None) -> Listing:
+        """Its files are left out if they have the known checksum: passing them over takes a while."""
+        try:
+            checksums, folders, problems, has_links = zip(*map(receive, self._pipes), strict=True)
+            files: dict[str, int] = {}
+            for pipe in self._pipes if sum(checksums) != known_checksum else ():
+                files.update(receive(pipe))
+        except (EOFError, ValueError):
+            # What a fork failed to deliver is done here, where an error can be reported.
+            return scan(self._store)
+        return Listing(files, sum(checksums), folders[0], list(map(Problem._make, problems[0])), has_links[0])
 
     def close(self) -> None:
-        self._pipe.close()
-        if self._child:
+        for pipe in self._pipes:
+            pipe.close()
+        while self._children:
             with suppress(ChildProcessError):
-                os.waitpid(self._child, 0)
-        self._child = None
+                os.waitpid(self._children.pop(), 0)
+
+    def _fork(self, share: Share) -> None:
+        reading, writing = os.pipe()
+        self._pipes.append(os.fdopen(reading, "rb"))
+        with os.fdopen(writing, "wb") as pipe, suppress(OSError):
+            if child := os.fork():
+                self._children.append(child)
+                return
+            try:
+                for each in self._pipes:
+                    each.close()
+                found = scan(self._store, share)
+                send((found.checksum, found.folders, list(map(tuple, found.problems)), found.has_links), pipe)
+                send(found.files, pipe)
+            finally:
+                os._exit(0)
 
 
 def scan_aside(store: Store) -> ScanAside | None:
@@ -48,20 +69,6 @@ def scan_aside(store: Store) -> ScanAside | None:
     if not hasattr(os, "fork") or threading.active_count() > 1:
         return None
     with suppress(OSError):
-        if (store.cache_folder / DATABASE_FILE).stat().st_size > LARGE_CACHE_BYTES:
-            return ScanAside(store)
+        if (size := (store.cache_folder / DATABASE_FILE).stat().st_size) > LARGE_CACHE_BYTES:
+            return ScanAside(store, min(1 + size // CACHE_BYTES_PER_FORK, os.cpu_count() or 1, MAX_FORKS))
     return None
-
-
-def _send(listing: Listing, descriptor: int) -> None:
-    plain = (listing.files, listing.folders, list(map(tuple, listing.problems)), listing.has_links)
-    with os.fdopen(descriptor, "wb") as pipe:
-        pipe.write(marshal.dumps(plain))
-
-
-def _received(sent: bytes) -> Listing | None:
-    try:
-        files, folders, problems, has_links = marshal.loads(sent)
-    except (EOFError, ValueError):
-        return None
-    return Listing(files, folders, list(map(Problem._make, problems)), has_links)

@@ -10,7 +10,7 @@ from memtool.feedback import Feedback
 from memtool.index import tables
 from memtool.index.aside import ScanAside, scan_aside
 from memtool.index.database import Database
-from memtool.index.updating import stale_paths, update
+from memtool.index.updating import cached_checksum, stale_paths, update
 from memtool.store.scan import Listing, scan
 from memtool.store.store import Store
 
@@ -53,7 +53,7 @@ class Cache:
         self, store: Store, database: Database, feedback: Feedback, stirred: threading.Event | None
     ) -> None:
         self.database = database
-        self.listing = Listing()
+        self.listing = Listing({}, 0, {}, [], has_links=False)
         """The last full scan."""
         self.outdated = True
         """Makes the next refresh scan, whatever the watcher says."""
@@ -73,16 +73,21 @@ class Cache:
         db = self.database.connection
         version = self.database.version()
         if changes is None:
-            stamps = self._scan(get_model, begun)
+            known = cached_checksum(db)
+            self.listing = self._scan(known, get_model, begun)
+            stamps = self.listing.files
+            stale = [] if self.listing.checksum == known else stale_paths(db, stamps)
         else:
             stamps = {path: stamp for path, stamp in changes.items() if stamp is not None}
-        if stale := stale_paths(db, stamps, changes):
+            stale = stale_paths(db, stamps, changes)
+        if stale:
             model = get_model() if get_model else None
             with self.database.transaction(write=True):
                 # Another process that wrote meanwhile may have seen newer files than this one did. A scan
                 # that was begun earlier cannot tell, so it is not believed that a file has gone.
                 if self.database.version() != version or (begun and not stamps.keys() >= set(stale)):
-                    stamps = self._scan()
+                    self.listing = scan(self._store)
+                    stamps = self.listing.files
                     stale = stale_paths(db, stamps)
                 update(db, self._store, stale, stamps, self._feedback, self._embedder(model))
             (living,) = db.execute("SELECT count(*) FROM sections").fetchone()
@@ -113,15 +118,13 @@ class Cache:
         vectors.update(self._feedback)
         return lambda: vectors.update(Feedback())
 
-    def _scan(self, get_model: ModelGetter | None = None, begun: ScanAside | None = None) -> dict[str, int]:
-        if aside := begun or (scan_aside(self._store) if get_model else None):
-            with closing(aside):
-                if get_model:
-                    get_model()
-                self.listing = aside.listing()
-        else:
-            self.listing = scan(self._store)
-        return self.listing.files
+    def _scan(self, known_checksum: int, get_model: ModelGetter | None, begun: ScanAside | None) -> Listing:
+        if not (aside := begun or (get_model and scan_aside(self._store))):
+            return scan(self._store)
+        with closing(aside):
+            if get_model:
+                get_model()
+            return aside.listing(known_checksum)
 
     def _view(self, vectors: "VectorFile | None") -> View:
         if (version := self.database.version()) != self._memo_version or len(self._memo) > MAX_REMEMBERED:

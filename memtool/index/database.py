@@ -1,19 +1,16 @@
-"""Where the cache may live, and opening it so that it holds only what this memtool put there."""
+"""Opening the cache so that it holds only what this memtool put there."""
 
 import os
 import sqlite3
-import subprocess
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
-from memtool.feedback import Feedback
 from memtool.index import tables
 from memtool.store.files import read_bytes
-from memtool.store.store import DATABASE_FILE, Store, short_hash
-from memtool.store.user_folders import user_folder
+from memtool.store.store import DATABASE_FILE, Store
 
 # A process waits this long for another that is building the cache, which can take a minute.
 BUSY_SECONDS = 600
@@ -88,43 +85,6 @@ class Database:
             return self._file.stat().st_ino if self._file else None
         except OSError:
             return None
-
-
-def cache_places(store: Store, feedback: Feedback) -> Iterator[Path | None]:
-    """The best place first; each next one serves if the last cannot be written."""
-    if reason := _distrust(store):
-        feedback.notice(f"{store.relative(store.cache_folder)} is not used, because {reason}")
-    elif os.access(store.cache_folder if store.cache_folder.exists() else store.home, os.W_OK):
-        yield store.cache_folder
-    yield spare_cache_folder(store)
-    yield None
-
-
-def spare_cache_folder(store: Store) -> Path:
-
-    name = short_hash(str(store.home))
-    return user_folder("cache") / "stores" / name
-
-
-def _distrust(store: Store) -> str | None:
-    folder = store.cache_folder
-    if not os.path.lexists(folder):
-        return None
-    if folder.is_symlink() or any(each.is_symlink() for each in folder.glob("*")):
-        return "it is, or holds, a symbolic link. Delete it."
-    if _is_tracked(folder):
-        return f"git tracks it. Run `git rm -r --cached {store.relative(folder)}`."
-    return None
-
-
-def _is_tracked(folder: Path) -> bool:
-    command = ["git", "-c", "core.fsmonitor=false", "ls-files", "--", f":(icase){folder.name}"]
-    try:
-        return bool(
-            subprocess.run(command, cwd=folder.parent, stdin=subprocess.DEVNULL, capture_output=True).stdout
-        )
-    except FileNotFoundError:
-        return False
 
 
 @cache

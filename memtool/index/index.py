@@ -14,8 +14,9 @@ from memtool.feedback import Feedback
 from memtool.index import tables
 from memtool.index.aside import ScanAside
 from memtool.index.cache import Cache, ModelGetter, View
-from memtool.index.database import Database, cache_places
+from memtool.index.database import Database
 from memtool.index.filters import Filters, condition
+from memtool.index.places import cache_places
 from memtool.records.record import Problem, Record
 from memtool.store.personal import PREFIX, has_personal_store, is_personal
 from memtool.store.store import Store
@@ -39,7 +40,12 @@ class Index:
     """Call `refresh` before a series of reads. Threads may share one."""
 
     def __init__(
-        self, store: Store, feedback: Feedback, watch: bool = False, model_of: "Index | None" = None
+        self,
+        store: Store,
+        feedback: Feedback,
+        watch: bool = False,
+        model_of: "Index | None" = None,
+        begun: ScanAside | None = None,
     ) -> None:
         self._model_of = model_of
         self._store = store
@@ -49,7 +55,7 @@ class Index:
         self._places = cache_places(store, feedback)
         self._place: list[Path | None] = []
         self._cache: Cache | None = None
-        self._begun: ScanAside | None = None
+        self._begun = begun
         self._model: Model | None = None
         self._model_lock = threading.Lock()
         self._model_sought = False
@@ -68,17 +74,10 @@ class Index:
             was_open = self._cache
             self._mending(lambda cache: cache.refresh(get_model) if cache is was_open else None, get_model)
 
-    def adopt(self, begun: ScanAside | None) -> None:
-        """A scan that is under way, for opening the cache straight after."""
-        with self._lock:
-            if self._begun:
-                self._begun.close()
-            self._begun = begun
-
     def invalidate(self) -> None:
         """Make the next refresh scan, even when watching."""
         with self._lock:
-            self.adopt(None)
+            self._drop_begun()
             if self._cache:
                 self._cache.outdated = True
 
@@ -90,7 +89,7 @@ class Index:
 
     def close(self) -> None:
         with self._lock:
-            self.adopt(None)
+            self._drop_begun()
             if self._cache:
                 self._cache.close()
             self._cache = None
@@ -198,11 +197,16 @@ class Index:
         try:
             self._cache.database.prepare()
             self._cache.refresh(get_model, self._begun)
-            self.adopt(None)
+            self._drop_begun()
         except (KeyboardInterrupt, MemtoolError):
             self.close()
             raise
         return self._cache
+
+    def _drop_begun(self) -> None:
+        if self._begun:
+            self._begun.close()
+        self._begun = None
 
     def _give_up_cache(self, error: Exception, leave: bool) -> None:
         if self._cache:

@@ -11,6 +11,7 @@ from contextlib import ExitStack, suppress
 from typing import Any, NamedTuple
 
 from memtool.index import tables
+from memtool.index.piping import receive, send
 from memtool.records.limits import MAX_FILE_BYTES
 from memtool.records.record import Problem, digest_of
 from memtool.store.scan import stamp_of
@@ -113,7 +114,7 @@ def _start(stack: ExitStack, job: tuple[str, str, list[list[str]]]) -> "subproce
 
 def _receive(stream: Any) -> Any:
     with suppress(EOFError, ValueError):
-        return marshal.loads(marshal.load(stream))
+        return receive(stream)
     return None
 
 
@@ -127,15 +128,9 @@ def _work() -> None:
     sent = []
     with ThreadPoolExecutor(1) as sender:
         for batch in batches:
-            sent.append(sender.submit(_send, marshal.dumps(_prepare(root, memory_folder, batch))))
+            sent.append(sender.submit(send, _prepare(root, memory_folder, batch), sys.stdout.buffer))
             if len(sent) > BATCHES_AHEAD:
                 sent.pop(0).result()
-
-
-def _send(rows: bytes) -> None:
-    # Wrapped as one block of bytes, which the other side reads in one call rather than value by value.
-    marshal.dump(rows, sys.stdout.buffer)
-    sys.stdout.buffer.flush()
 
 
 if __name__ == "__main__":

@@ -2,13 +2,13 @@
 
 import json
 import sqlite3
-import zlib
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from contextlib import AbstractContextManager, closing
 
 from memtool.feedback import Feedback
 from memtool.index import tables
 from memtool.records.record import digest_of
+from memtool.store.scan import checksum_of
 from memtool.store.store import Store
 
 # Fewer files or sections than this are done before a progress bar could be drawn.
@@ -19,16 +19,13 @@ def stale_paths(
     db: sqlite3.Connection, stamps: Mapping[str, int], only: Collection[str] | None = None
 ) -> list[str]:
     """Where the cache differs from `stamps`, among all paths or `only` those."""
-    if only is None:
-        if tables.get_meta(db, "listing") == _checksum(stamps.keys(), stamps.values()):
-            return []
-        known = dict(db.execute("SELECT path, stamp FROM files"))
-    else:
-        sql = "SELECT path, stamp FROM files WHERE path = ?"
-        known = dict(row for path in only for row in db.execute(sql, (path,)))
-    if known == stamps:
-        return []
+    known = dict(db.execute("SELECT path, stamp FROM files")) if only is None else _stamps(db, only)
     return sorted({path for path, _ in known.items() ^ stamps.items()})
+
+
+def cached_checksum(db: sqlite3.Connection) -> int:
+    """What a scan gives if no file has changed."""
+    return int(tables.get_meta(db, "checksum") or 0)
 
 
 def update(
@@ -44,6 +41,7 @@ def update(
     from memtool.index.preparing import prepared, read
     from memtool.index.withholding import outdates_cache, withhold
 
+    others = cached_checksum(db) - checksum_of(_stamps(db, stale))
     sql = f"SELECT path, file, digest FROM files WHERE path {tables.AMONG}"
     cached = {row[0]: row[1:] for row in db.execute(sql, (json.dumps(stale),))}
     outdated: list[int] = []
@@ -72,15 +70,12 @@ def update(
             after_batch()
             advance(len(batch["files"]))
     withhold(db, fresh)
-    # After a full scan, which costs as much, the next one can tell from this alone that nothing changed.
-    known = dict(db.execute("SELECT path, stamp FROM files")) if len(present) > LONG_WORK else {}
-    complete = known and known.keys() == set(present)
-    tables.set_meta(db, "listing", _checksum(present, map(known.__getitem__, present)) if complete else None)
+    tables.set_meta(db, "checksum", str(others + checksum_of(_stamps(db, stale))))
 
 
-def _checksum(paths: Iterable[str], stamps: Iterable[int]) -> str:
-    """Python hashes numbers alike in every process, but not text."""
-    return str(hash((zlib.crc32("\0".join(paths).encode()), *stamps)))
+def _stamps(db: sqlite3.Connection, paths: Collection[str]) -> dict[str, int]:
+    sql = f"SELECT path, stamp FROM files WHERE path {tables.AMONG}"
+    return dict(db.execute(sql, (json.dumps(list(paths)),))) if paths else {}
 
 
 def progress(feedback: Feedback, label: str, steps: int) -> AbstractContextManager[Callable[[int], None]]:

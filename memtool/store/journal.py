@@ -60,6 +60,10 @@ def commit(store: Store, changes: Sequence[Change]) -> None:
         _close(store)
 
 
+def is_unfinished(store: Store) -> bool:
+    return _journal(store).exists() or pending_commit.is_pending(store)
+
+
 def recover(store: Store, feedback: Feedback) -> None:
     """Finish a change that a killed process left. A file edited since then is left alone."""
     pending_commit.recover(store, feedback)

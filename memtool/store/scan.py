@@ -2,10 +2,12 @@
 
 import os
 import stat
-from collections.abc import Iterable, Iterator
+import zlib
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from operator import attrgetter
 from pathlib import Path
+from typing import NamedTuple
 
 from memtool.errors import MemtoolError
 from memtool.records.record import Problem
@@ -15,19 +17,36 @@ MARKDOWN_SUFFIXES = (".md", ".markdown")
 # Hidden files and folders, and the lock and backup files of editors and office programs.
 SKIPPED_PREFIXES = (".", "~$")
 
+_telling_facts = attrgetter("st_size", "st_mtime_ns", "st_ctime_ns", "st_ino")
 
-@dataclass
-class Listing:
+
+class Listing(NamedTuple):
     """Paths are relative to the root."""
 
-    files: dict[str, int] = field(default_factory=dict)
-    folders: dict[str, int] = field(default_factory=dict)
-    problems: list[Problem] = field(default_factory=list)
-    has_links: bool = False
+    files: dict[str, int]
+    checksum: int
+    folders: dict[str, int]
+    problems: list[Problem]
+    has_links: bool
+
+
+class Share(NamedTuple):
+    """One part of the files, chosen by their names. Only forks of one process agree on the parts."""
+
+    number: int
+    of: int
+
+
+_WHOLE = Share(0, 1)
 
 
 def stamp_of(status: os.stat_result) -> int:
-    return hash((status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino))
+    return hash(_telling_facts(status))
+
+
+def checksum_of(stamps: Mapping[str, int]) -> int:
+    """A sum, so that it can be taken in parts. Python hashes numbers alike in every process, but not text."""
+    return sum(map(hash, zip(map(zlib.crc32, map(str.encode, stamps)), stamps.values(), strict=True)))
 
 
 def is_record_name(name: str) -> bool:
@@ -38,11 +57,14 @@ def record_folders(store: Store) -> list[str]:
     return [store.layout.memory, *store.sources]
 
 
-def scan(store: Store) -> Listing:
-    scanner = _Scanner(store)
+def scan(store: Store, share: Share = _WHOLE) -> Listing:
+    """The first share has all the folders and problems."""
+    scanner = _Scanner(store, share)
     for folder in record_folders(store):
         scanner.start_at(folder)
-    return scanner.listing
+    return Listing(
+        scanner.files, checksum_of(scanner.files), scanner.folders, scanner.problems, scanner.has_links
+    )
 
 
 @contextmanager
@@ -58,8 +80,12 @@ def _opened(folder: str) -> Iterator[int | str]:
 
 
 class _Scanner:
-    def __init__(self, store: Store) -> None:
-        self.listing = Listing()
+    def __init__(self, store: Store, share: Share) -> None:
+        self.files: dict[str, int] = {}
+        self.folders: dict[str, int] = {}
+        self.problems: list[Problem] = []
+        self.has_links = False
+        self._share = share
         self._store = store
         self._root = f"{store.root}/"
         self._seen: set[tuple[int, int]] = set()
@@ -87,7 +113,7 @@ class _Scanner:
                 status = os.stat(handle)  # noqa: PTH116
                 if (status.st_dev, status.st_ino) not in self._seen and folder not in self._own_output:
                     self._seen.add((status.st_dev, status.st_ino))
-                    self.listing.folders[folder] = stamp_of(status)
+                    self.folders[folder] = stamp_of(status)
                     self._sort(entries, "" if folder == "." else folder + "/", folders, links)
         except FileNotFoundError:
             pass
@@ -97,7 +123,7 @@ class _Scanner:
     def _sort(
         self, entries: Iterable[os.DirEntry[str]], prefix: str, folders: list[str], links: list[str]
     ) -> None:
-        files = self.listing.files
+        files, (number, shares) = self.files, self._share
         for entry in entries:
             name = entry.name
             if name.startswith(SKIPPED_PREFIXES):
@@ -106,17 +132,19 @@ class _Scanner:
                 self._report(prefix + shown, "its name is not UTF-8. Rename it")
             elif entry.is_symlink():
                 links.append(prefix + name)
-            elif name.lower().endswith(MARKDOWN_SUFFIXES) and entry.is_file():
-                try:
-                    files[prefix + name] = stamp_of(entry.stat())
-                except FileNotFoundError:
-                    continue
             elif entry.is_dir():
                 folders.append(prefix + name)
+            elif (
+                hash(name) % shares == number and name.lower().endswith(MARKDOWN_SUFFIXES) and entry.is_file()
+            ):
+                try:
+                    files[prefix + name] = hash(_telling_facts(entry.stat()))
+                except FileNotFoundError:
+                    continue
 
     def _follow(self, path: str, folders: list[str]) -> None:
         link = Path(self._root + path)
-        self.listing.has_links |= link.is_symlink()
+        self.has_links |= link.is_symlink()
         try:
             status = link.stat()
             is_folder = stat.S_ISDIR(status.st_mode)
@@ -130,8 +158,8 @@ class _Scanner:
         else:
             if is_folder and (not link.is_symlink() or not link.parent.resolve().is_relative_to(target)):
                 folders.append(path)
-            elif stat.S_ISREG(status.st_mode):
-                self.listing.files[path] = stamp_of(status)
+            elif stat.S_ISREG(status.st_mode) and not self._share.number:
+                self.files[path] = stamp_of(status)
 
     def _report(self, path: str, message: str, severity: str = "error") -> None:
-        self.listing.problems.append(Problem(path, 1, message, severity))
+        self.problems.append(Problem(path, 1, message, severity))

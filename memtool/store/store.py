@@ -49,12 +49,17 @@ class Store:
         return self.home / ".memtool-cache"
 
     @cached_property
-    def state_folder(self) -> Path:
-        """Locks, the journal and undo data: in the worktree's git folder, so that no clone brings them."""
+    def git_folder(self) -> Path:
+        """This worktree's own. It does not exist outside a repository."""
         git = self.top / ".git"
         if git.is_file():
-            git = self.top / git.read_text(encoding="utf-8").removeprefix("gitdir:").strip()
-        if not git.is_dir():
+            return self.top / git.read_text(encoding="utf-8").removeprefix("gitdir:").strip()
+        return git
+
+    @cached_property
+    def state_folder(self) -> Path:
+        """Locks, the journal and undo data: in the worktree's git folder, so that no clone brings them."""
+        if not (git := self.git_folder).is_dir():
             import platformdirs
 
             return platformdirs.user_state_path("memtool") / short_hash(str(self.root))

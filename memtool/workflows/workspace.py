@@ -22,11 +22,13 @@ class Workspace:
         feedback: Feedback,
         watch: bool = False,
         model_of: Index | None = None,
+        begun: ScanAside | None = None,
     ) -> None:
+        """`begun` is a scan of this store that is under way, for an `index` straight after."""
         self.store = open_store(root)
         self.feedback = feedback
         self._writers = 0
-        self._index = Index(self.store, feedback, watch=watch, model_of=model_of)
+        self._index = Index(self.store, feedback, watch=watch, model_of=model_of, begun=begun)
         self._personal: Workspace | None = None
 
     def personal(self) -> "Workspace | None":
@@ -39,13 +41,11 @@ class Workspace:
 
     def index(self, with_vectors: bool = False) -> Index:
         """The cache, brought up to date with the files."""
-        journal.recover_for_reading(self.store, self.feedback)
+        if journal.is_unfinished(self.store):
+            journal.recover_for_reading(self.store, self.feedback)
+            self._index.invalidate()
         self._index.refresh(with_vectors)
         return self._index
-
-    def adopt(self, begun: ScanAside | None) -> None:
-        """Let the first `index` use a scan that is under way."""
-        self._index.adopt(begun)
 
     def has_model(self) -> bool:
         return self._index.model() is not None
