@@ -1,10 +1,13 @@
 """Items as JSON. Stored reports use this form, so it only ever gains fields."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import asdict
 from typing import Any
 
-from memtool.proposals.operations import Operation, operation_from_json, operation_to_json
+from memtool.proposals.operations import BY_NAME, Operation
 from memtool.proposals.proposal import Choice, Item, Subject
+
+_NAMES = {operation: name for name, operation in BY_NAME.items()}
 
 
 def item_json(item: Item) -> dict[str, Any]:
@@ -30,11 +33,8 @@ def stored_item(item: Item) -> dict[str, Any]:
             "identity": item.identity,
             "details": list(item.details),
             "subjects": [each._asdict() for each in item.subjects],
-            "operations": [operation_to_json(each) for each in item.operations],
-            "choices": {
-                name: [operation_to_json(each) for each in choice.operations]
-                for name, choice in item.choices.items()
-            },
+            "operations": _stored(item.operations),
+            "choices": {name: _stored(choice.operations) for name, choice in item.choices.items()},
         }
     }
 
@@ -57,5 +57,9 @@ def item_from_stored(data: Mapping[str, Any]) -> Item:
     )
 
 
+def _stored(operations: Iterable[Operation]) -> list[dict[str, Any]]:
+    return [{"op": _NAMES[type(each)], **asdict(each)} for each in operations]
+
+
 def _operations(stored: Iterable[Mapping[str, Any]]) -> tuple[Operation, ...]:
-    return tuple(map(operation_from_json, stored))
+    return tuple(BY_NAME[each["op"]](**{key: each[key] for key in each if key != "op"}) for each in stored)

@@ -1,20 +1,13 @@
 """The edits that a proposal can make. Each takes a file's text, so that edits to one file compose."""
 
 import re
-from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass
-from datetime import datetime
+from dataclasses import dataclass
 from typing import Any
 
 from memtool.errors import MemtoolError
 from memtool.records import editing
 from memtool.records.bullets import with_lines, without_bullets
 from memtool.records.citations import with_mention_replaced
-from memtool.records.confirmation import review_date
-from memtool.records.dates import format_time
-from memtool.records.fields import entry_list
-from memtool.records.links import relation_in
-from memtool.records.record import Record, Relation
 from memtool.text.wording import counted
 
 
@@ -175,7 +168,8 @@ class RemoveBullets(Operation):
         return f"remove {counted(len(self.keys), 'bullet')}"
 
 
-_BY_NAME: dict[str, type[Operation]] = {
+# Stored reports use these names, so they never change.
+BY_NAME: dict[str, type[Operation]] = {
     "set_key": SetKey,
     "add_values": AddValues,
     "remove_values": RemoveValues,
@@ -188,41 +182,6 @@ _BY_NAME: dict[str, type[Operation]] = {
     "add_bullets": AddBullets,
     "bar_texts": BarTexts,
 }
-_NAMES = {operation: name for name, operation in _BY_NAME.items()}
-
-
-def operation_to_json(operation: Operation) -> dict[str, Any]:
-    return {"op": _NAMES[type(operation)], **asdict(operation)}
-
-
-def operation_from_json(data: Mapping[str, Any]) -> Operation:
-    return _BY_NAME[data["op"]](**{key: value for key, value in data.items() if key != "op"})
-
-
-def supersede(old: Record, successor_id: str) -> tuple[Operation, ...]:
-    return SetKey(old.path, "status", "superseded"), AddValues(old.path, "superseded_by", [successor_id])
-
-
-def confirm(record: Record, now: datetime) -> tuple[Operation, ...]:
-    """It settles a review that is due. One that lies ahead stays."""
-    stamp = SetKey(record.path, "confirmed", format_time(now))
-    due = review_date(record)
-    return (
-        (stamp, SetKey(record.path, "review_after", None)) if due and due.date() <= now.date() else (stamp,)
-    )
-
-
-def link(source: Record, relation: Relation) -> Operation:
-    why = {"why": relation.why} if relation.why else {}
-    return AddValues(source.path, "relations", [{"type": relation.type, "target": relation.target, **why}])
-
-
-def unlink(source: Record, relations: Iterable[Relation]) -> Operation:
-    doomed = set(relations)
-    entries = entry_list(source.header.get("relations"))
-    return RemoveValues(
-        source.path, "relations", [each for each in entries if relation_in(each, source.path) in doomed]
-    )
 
 
 def _spoken(value: Any) -> str:

@@ -5,10 +5,9 @@ from collections.abc import Mapping
 from datetime import datetime
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote
 
 from memtool.errors import MemtoolError
-from memtool.proposals.reports import markdown_text
+from memtool.proposals.markdown import href, markdown_text
 from memtool.proposals.runs import REPORT_COMMANDS, RunName, named_run, new_run_name, report_names
 from memtool.proposals.secrecy import redacted_json
 from memtool.records.dates import format_time
@@ -28,12 +27,11 @@ def write_report(
     if artifact:
         report["artifact"] = store.relative(name.file(store, artifact))
     report |= redacted_json(data)
-    up = "../" * store.relative(page).count("/")
     text = render(
         f"reports/{command}.md.j2",
         report=report,
         text=markdown_text,
-        link=lambda id, path: f"[{markdown_text(id)}]({up}{quote(path)})",
+        link=lambda id, path: f"[{markdown_text(id)}]({href(store.relative(page), path)})",
         **values,
     )
     files.replace(page, text.encode())

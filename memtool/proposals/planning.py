@@ -1,6 +1,6 @@
 """From items to the exact file changes that they amount to."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
 from memtool.errors import MemtoolError
 from memtool.proposals.operations import BarTexts, CreatePersonal, Operation, RemoveBullets
@@ -10,26 +10,26 @@ from memtool.store.permissions import require_decision_file, require_writable
 from memtool.store.store import Store
 
 
-def changes_of(operations: Iterable[Operation], read: Callable[[str], str | None]) -> list[Change]:
+def plan(store: Store, operations: Iterable[Operation]) -> list[Change]:
+    operations = [each for each in operations if not isinstance(each, CreatePersonal)]
+    for path, bars in dict.fromkeys((each.path, isinstance(each, BarTexts)) for each in operations):
+        (require_decision_file if bars else require_writable)(store, path)
+    return _changes_of(store, operations)
+
+
+def _changes_of(store: Store, operations: Iterable[Operation]) -> list[Change]:
     """Operations on one file run in order, each on the result of the last."""
     changes: dict[str, Change] = {}
     for operation in _merged(operations):
         path = operation.path
         if path not in changes:
-            text = read(path)
+            text = files.read_text(store, path)
             changes[path] = Change(path, text, text)
         try:
             changes[path] = changes[path]._replace(after=operation.run(changes[path].after))
         except MemtoolError as error:
             raise MemtoolError(f"Cannot change {path}: {error}.") from error
     return [change for change in changes.values() if change.before != change.after]
-
-
-def plan(store: Store, operations: Iterable[Operation]) -> list[Change]:
-    operations = [each for each in operations if not isinstance(each, CreatePersonal)]
-    for path, bars in dict.fromkeys((each.path, isinstance(each, BarTexts)) for each in operations):
-        (require_decision_file if bars else require_writable)(store, path)
-    return changes_of(operations, lambda path: files.read_text(store, path))
 
 
 def _merged(operations: Iterable[Operation]) -> list[Operation]:

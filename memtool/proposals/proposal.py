@@ -1,15 +1,16 @@
 """What a curator hands back: numbered items for a person to accept or reject."""
 
-import hashlib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from memtool.proposals.operations import Operation
-from memtool.records.record import Record
+from memtool.records.record import Record, digest_of
 
 # Candidates that lead a distill run: as many as a person weighs in one sitting.
 BEST = 10
+# As `reports/decided/` holds them, so it never changes.
+_FINGERPRINT_CHARACTERS = 32
 
 
 class Subject(NamedTuple):
@@ -84,4 +85,4 @@ def numbered(items: Sequence[Item]) -> tuple[Item, ...]:
 
 
 def _hash(*parts: str) -> str:
-    return hashlib.sha256("\0".join(parts).encode()).hexdigest()[:32]
+    return digest_of("\0".join(parts).encode())[:_FINGERPRINT_CHARACTERS]

@@ -6,7 +6,7 @@ from typing import Any
 
 from memtool.errors import MemtoolError
 from memtool.index.filters import Filters
-from memtool.proposals import operations
+from memtool.proposals import record_edits
 from memtool.proposals.operations import Create
 from memtool.recall.search import search
 from memtool.records.drafting import Draft, draft
@@ -19,6 +19,7 @@ from memtool.text.secrets import redact
 from memtool.workflows.editing import write
 from memtool.workflows.workspace import Workspace
 
+# Each is judged against the new text, while the user waits.
 _CANDIDATES = 5
 # Above this cosine two records are about the same thing, whatever the judge makes of their words.
 _CLOSE_SIMILARITY = 0.8
@@ -84,7 +85,7 @@ def supersede_with_text(
             inherited["rule_type"] = rule_type(old)
         kind = "l2" if old.kind == "l2" else "entry"
         new = new_draft(workspace, body, _with_origin(workspace, inherited | dict(header), kind, by), kind)
-        changed = write(workspace, [Create(new.path, new.text), *operations.supersede(old, new.id)])
+        changed = write(workspace, [Create(new.path, new.text), *record_edits.supersede(old, new.id)])
     return old, Added(new.id, new.path), changed
 
 

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from memtool.errors import MemtoolError
 from memtool.proposals import applier
+from memtool.proposals.amending import as_decided
 from memtool.proposals.branches import build_branch
 from memtool.proposals.decided import decided_fingerprints, remember
-from memtool.proposals.decisions import Decision, as_decided
+from memtool.proposals.decisions import Decision
 from memtool.proposals.history import applied_numbers, runs_with_history
 from memtool.proposals.needs import refuse_incomplete
 from memtool.proposals.proposal import Item

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from memtool.errors import MemtoolError
-from memtool.proposals import operations
+from memtool.proposals import record_edits
 from memtool.proposals.operations import Operation, SetKey
 from memtool.proposals.planning import plan
 from memtool.records.record import Record, Relation
@@ -52,7 +52,9 @@ def confirm(workspace: Workspace, references: Iterable[str]) -> tuple[list[Recor
                 raise MemtoolError(
                     f"{record.id} is {record.status}. Make it active first, with `memtool set`."
                 )
-        return records, write(workspace, [edit for each in records for edit in operations.confirm(each, now)])
+        return records, write(
+            workspace, [edit for each in records for edit in record_edits.confirm(each, now)]
+        )
 
 
 def supersede(workspace: Workspace, old: str, new: str) -> tuple[Record, Record, list[str]]:
@@ -65,7 +67,7 @@ def supersede(workspace: Workspace, old: str, new: str) -> tuple[Record, Record,
                 f"{successor.id} holds only in the project {successor.project}, so {record.id} would be lost "
                 "elsewhere. Keep both: a project's record overrides a global one."
             )
-        return record, successor, write(workspace, operations.supersede(record, successor.id))
+        return record, successor, write(workspace, record_edits.supersede(record, successor.id))
 
 
 def link(workspace: Workspace, source: str, kind: str, target: str, why: str) -> list[str]:
@@ -76,7 +78,7 @@ def link(workspace: Workspace, source: str, kind: str, target: str, why: str) ->
             return []
         return write(
             workspace,
-            [operations.unlink(record, held), operations.link(record, Relation(kind, other.id, why))],
+            [record_edits.unlink(record, held), record_edits.link(record, Relation(kind, other.id, why))],
         )
 
 
@@ -93,7 +95,7 @@ def unlink(workspace: Workspace, source: str, target: str, kind: str | None) -> 
                 f"{record.id} has no {kind or 'header'} relation to {target}. "
                 f"`memtool show {record.id}` shows its relations; a link in the text is edited by hand."
             )
-        return write(workspace, [operations.unlink(record, doomed)])
+        return write(workspace, [record_edits.unlink(record, doomed)])
 
 
 def _relations_to(workspace: Workspace, record: Record, target: str) -> list[Relation]:

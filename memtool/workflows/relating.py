@@ -7,7 +7,7 @@ from memtool.curate.consolidate.curator import every_relation
 from memtool.curate.consolidate.relations import relation_item
 from memtool.curate.snapshot import Snapshot
 from memtool.errors import MemtoolError
-from memtool.proposals import operations
+from memtool.proposals import record_edits
 from memtool.proposals.decided import decided_fingerprints, remember, reopen
 from memtool.proposals.planning import plan
 from memtool.proposals.proposal import Item, subject
@@ -56,12 +56,12 @@ def set_status(workspace: Workspace, first: str, second: str, status: str, kind:
         wanted = held or [_proposal(workspace, snapshot, a, b, fingerprint)]
         edits = []
         if status != "accepted" or kind:
-            edits += [operations.unlink(source, [relation]) for source, relation in held]
+            edits += [record_edits.unlink(source, [relation]) for source, relation in held]
         if status == "accepted" and kind:
             why = " ".join(dict.fromkeys(each.why for _, each in wanted if each.why))
-            edits.append(operations.link(a, Relation(kind, b.id, why)))
+            edits.append(record_edits.link(a, Relation(kind, b.id, why)))
         elif status == "accepted" and not held:
-            edits += [operations.link(source, each) for source, each in wanted]
+            edits += [record_edits.link(source, each) for source, each in wanted]
         changes = plan(store, edits)
         refuse_unsound(workspace, changes)
         if status != "rejected":

@@ -5,7 +5,8 @@ import pytest
 
 from memtool.curate.hygiene.curator import hygiene
 from memtool.curate.snapshot import Snapshot
-from memtool.proposals.operations import AddValues, supersede
+from memtool.proposals.operations import AddValues
+from memtool.proposals.record_edits import supersede
 from memtool.records.reading import read_record
 from tests.support import make_record, record_text
 

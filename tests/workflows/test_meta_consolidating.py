@@ -13,7 +13,7 @@ from markdown_it import MarkdownIt
 from memtool.curate.meta.reminder import reminders
 from memtool.errors import MemtoolError
 from memtool.feedback import Feedback
-from memtool.proposals.reports import KEPT_RUNS
+from memtool.proposals.pruning import KEPT_RUNS
 from memtool.records.record import STATUSES
 from memtool.workflows.curating import take_snapshot
 from memtool.workflows.meta_consolidating import load_candidate

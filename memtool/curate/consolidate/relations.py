@@ -12,7 +12,7 @@ from memtool.curate.consolidate.pairs import Pair, pairs_among
 from memtool.curate.consolidate.reading import Link, Reading
 from memtool.curate.hygiene.survey import Survey
 from memtool.curate.incidents import apart, tagged
-from memtool.proposals import operations
+from memtool.proposals import record_edits
 from memtool.proposals.proposal import Item, subject
 from memtool.records.record import Record, Relation
 from memtool.records.tags import COMMIT_TAG
@@ -131,7 +131,7 @@ def relation_item(source: Record, relation: Relation, target: Record) -> Item:
         f"link as {relation.type}",
         (subject(source), subject(target)),
         f"{source.id} {relation.type} {target.id}. {relation.why}".strip(),
-        (operations.link(source, relation),),
+        (record_edits.link(source, relation),),
         details={"type": relation.type, "why": relation.why},
     )
 

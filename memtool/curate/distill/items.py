@@ -6,8 +6,9 @@ from typing import Any
 
 from memtool.curate.distill.candidates import Candidate, Meeting
 from memtool.curate.distill.writing import Writer, evidence_for, removal
-from memtool.proposals.operations import AddValues, supersede
+from memtool.proposals.operations import AddValues
 from memtool.proposals.proposal import Choice, Item, Subject, subject
+from memtool.proposals.record_edits import supersede
 from memtool.records.bullets import text_fingerprint
 from memtool.text.judge import Verdict
 

@@ -6,8 +6,9 @@ from datetime import datetime, timedelta
 
 from memtool.curate.hygiene.eligibility import makes_claims
 from memtool.curate.hygiene.survey import Survey
-from memtool.proposals.operations import Operation, SetKey, confirm
+from memtool.proposals.operations import Operation, SetKey
 from memtool.proposals.proposal import Choice, Item, subject
+from memtool.proposals.record_edits import confirm, retire
 from memtool.records.confirmation import confirmed_at, review_date
 from memtool.records.fields import text_of
 from memtool.records.record import Record
@@ -47,7 +48,7 @@ def _too_short(record: Record, survey: Survey) -> Item | None:
     if len(text) >= _MIN_CHARACTERS or len(own_title) >= _MIN_CHARACTERS:
         return None
     reason = f"Its text is under {_MIN_CHARACTERS} characters, too little to act on. Reword it, or retire it."
-    return _item(record, "short", "reword or retire", reason, choices={"retire": _retire(record)})
+    return _item(record, "short", "reword or retire", reason, choices={"retire": _retiring(record)})
 
 
 def _no_project(record: Record, survey: Survey) -> Item | None:
@@ -89,7 +90,7 @@ def _old_context(record: Record, survey: Survey) -> Item | None:
         return None
     if (age := survey.snapshot.now - written) <= _CONTEXT_LIFE:
         return None
-    choices = {"retire": _retire(record)}
+    choices = {"retire": _retiring(record)}
     if not record.signed:
         choices["fact"] = Choice("Make it a fact", (SetKey(record.path, "type", "semantic"),))
     reason = f"It describes a passing situation, and is {age.days} days old. Make it a fact, or retire it."
@@ -107,15 +108,15 @@ def _overdue(record: Record, survey: Survey) -> Item | None:
 
 
 def review_choices(record: Record, now: datetime) -> dict[str, Choice]:
-    return {"holds": Choice("It still holds", confirm(record, now)), "retire": _retire(record)}
+    return {"holds": Choice("It still holds", confirm(record, now)), "retire": _retiring(record)}
 
 
 def _last_affirmed(record: Record) -> datetime | None:
     return max(filter(None, (record.date, confirmed_at(record))), default=None)
 
 
-def _retire(record: Record) -> Choice:
-    return Choice("Retire it", (SetKey(record.path, "status", "deprecated"),))
+def _retiring(record: Record) -> Choice:
+    return Choice("Retire it", (retire(record),))
 
 
 def _item(

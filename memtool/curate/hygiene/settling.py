@@ -4,8 +4,9 @@ from itertools import count
 
 from memtool.curate.hygiene.losses import can_gain
 from memtool.curate.hygiene.survey import Pair, Survey
-from memtool.proposals.operations import Create, Operation, link, supersede, unlink
+from memtool.proposals.operations import Create, Operation
 from memtool.proposals.proposal import Choice
+from memtool.proposals.record_edits import link, supersede, unlink
 from memtool.records.drafting import draft
 from memtool.records.inquiries import inquiry_header
 from memtool.records.record import Relation, digest_of

@@ -4,8 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 
+from memtool.curate.hygiene.quality import review_choices
 from memtool.curate.hygiene.survey import Survey
-from memtool.proposals.operations import Operation, ReplaceMention, ReplaceValue, SetKey, confirm
+from memtool.proposals.operations import Operation, ReplaceMention, ReplaceValue
 from memtool.proposals.proposal import Choice, Item, subject
 from memtool.provenance.code_drift import Drift
 from memtool.provenance.code_history import Commit
@@ -56,12 +57,10 @@ def _items(record: Record, drifts: list[Drift], now: datetime) -> Iterator[Item]
     if not record.editable:
         yield _item(record, rest, "edit by hand", f"memtool cannot edit {record.path}.")
         return
-    choices = {
-        "holds": Choice("It still holds", confirm(record, now)),
-        "retire": Choice("Retire it", (SetKey(record.path, "status", "deprecated"),)),
-    }
     signed = "It is signed, so new text needs `memtool supersede`. " if record.signed else ""
-    yield _item(record, rest, "confirm or retire", f"{signed}Does it still hold?", choices=choices)
+    yield _item(
+        record, rest, "confirm or retire", f"{signed}Does it still hold?", choices=review_choices(record, now)
+    )
 
 
 def _mendable(drift: Drift) -> bool:

@@ -4,11 +4,13 @@ import shlex
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
+from memtool.curate.hygiene.losses import can_gain
 from memtool.curate.importing.arrivals import Arrival
 from memtool.curate.importing.marks import MARK_KEY, mark
 from memtool.intake.importers.model import SUPERSEDED_BY
-from memtool.proposals.operations import AddValues, Create, Operation, SetKey, supersede
+from memtool.proposals.operations import AddValues, Create, Operation, SetKey
 from memtool.proposals.proposal import Choice, Item, subject
+from memtool.proposals.record_edits import relation_entry, retire, supersede
 from memtool.records.emitting import new_file
 from memtool.records.evidence import evidence_of
 from memtool.records.links import Resolver
@@ -44,7 +46,7 @@ class Items:
             "id": arrival.id,
             **entry.header,
             "tags": list(dict.fromkeys(tags)),
-            "relations": [_written(each) for each in own if each.type != SUPERSEDED_BY],
+            "relations": [relation_entry(each) for each in own if each.type != SUPERSEDED_BY],
             SUPERSEDED_BY: [each.target for each in own if each.type == SUPERSEDED_BY],
             "evidence": list(evidence.values()),
             MARK_KEY: list(dict.fromkeys(map(mark, arrival.entries))),
@@ -109,7 +111,7 @@ class Items:
                 yield _update(record, "link", "The source links it to another record.", edits, selected=True)
         for arrival in arrivals:
             record, header = arrival.held, arrival.entry.header
-            if not record or not _is_open(record) or not record.current or arrival.entry.bullet:
+            if not record or not can_gain(record) or not record.current or arrival.entry.bullet:
                 continue
             known = {each.id for each in evidence_of(record)}
             signals = [
@@ -128,13 +130,13 @@ class Items:
     def _linking(self, holder: str, link: Relation) -> list[Operation]:
         if holder in self._new:
             path = self._new[holder].path
-        elif (record := self._resolve(holder)) and _is_open(record) and not self._has(record, link):
+        elif (record := self._resolve(holder)) and can_gain(record) and not self._has(record, link):
             path = record.path
         else:
             return []
         if link.type == SUPERSEDED_BY:
             return [SetKey(path, "status", "superseded"), AddValues(path, SUPERSEDED_BY, [link.target])]
-        return [AddValues(path, "relations", [_written(link)])]
+        return [AddValues(path, "relations", [relation_entry(link)])]
 
     def _has(self, record: Record, link: Relation) -> bool:
         targets = [each.target for each in record.relations if each.type == link.type]
@@ -144,11 +146,7 @@ class Items:
 
 def deletion(record: Record) -> Item:
     reason = f"The source has deleted it. To remove its text as well: memtool forget {record.id}"
-    return _update(record, "deprecate", reason, [SetKey(record.path, "status", "deprecated")])
-
-
-def _is_open(record: Record) -> bool:
-    return record.editable and not record.signed
+    return _update(record, "deprecate", reason, [retire(record)])
 
 
 def _update(record: Record, action: str, reason: str, edits: list[Operation], selected: bool = False) -> Item:
@@ -156,7 +154,3 @@ def _update(record: Record, action: str, reason: str, edits: list[Operation], se
     return Item(
         "changed", action, (subject(record),), reason, tuple(edits), selected=selected, identity=identity
     )
-
-
-def _written(link: Relation) -> dict[str, str]:
-    return {"type": link.type, "target": link.target, **({"why": link.why} if link.why else {})}

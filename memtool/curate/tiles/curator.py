@@ -9,8 +9,9 @@ from memtool.curate.tiles.constraints import constraints_in
 from memtool.curate.tiles.drafting import Tile, draft_tile
 from memtool.curate.tiles.grouping import Group, groups
 from memtool.curate.tiles.merging import merged
-from memtool.proposals.operations import Create, supersede
+from memtool.proposals.operations import Create
 from memtool.proposals.proposal import Item, subject
+from memtool.proposals.record_edits import supersede
 from memtool.recall.pack.tiles import is_outdated, recorded_hashes
 from memtool.records.fields import text_of
 from memtool.records.reading import read_record

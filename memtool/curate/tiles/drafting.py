@@ -1,6 +1,5 @@
 """A tile's name, header and text."""
 
-import hashlib
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
@@ -12,7 +11,7 @@ from memtool.curate.tiles.merging import merged
 from memtool.recall.pack.tiles import HASHES_KEY, source_hash
 from memtool.records.dates import format_time
 from memtool.records.emitting import new_file
-from memtool.records.record import DEFAULT_PROFILE, KIND_FOLDERS, Record
+from memtool.records.record import DEFAULT_PROFILE, KIND_FOLDERS, Record, digest_of
 from memtool.records.tags import SCOPE_PREFIX
 from memtool.records.titles import slug
 from memtool.store.templates import render
@@ -50,7 +49,7 @@ def draft_tile(
     matters = f"Work on {globs or subject}."
     body = render("records/tile.md.j2", title=title, passages=merged(sources), matters=matters)
     hashes = {source.id: source_hash(source) for source in sources}
-    suffix = hashlib.sha256(repr(sorted(hashes.items())).encode()).hexdigest()[:_SUFFIX_CHARACTERS]
+    suffix = digest_of(repr(sorted(hashes.items())).encode())[:_SUFFIX_CHARACTERS]
     id, tile_id, now = f"tile-{scope}-{suffix}", f"{scope}/{topic}", format_time(snapshot.now)
     own_tags = ["source:tile", f"tile-session:{now}", f"tile-scope:{scope}", f"tile-id:{tile_id}"]
     header = {

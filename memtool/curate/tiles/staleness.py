@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from memtool.curate.hygiene.survey import Survey
-from memtool.proposals.operations import SetKey
 from memtool.proposals.proposal import Item, subject
+from memtool.proposals.record_edits import retire
 from memtool.recall.pack.tiles import changed_sources
 from memtool.text.wording import counted
 
@@ -19,7 +19,7 @@ def find(survey: Survey) -> Iterator[Item]:
                 "retire the tile",
                 tuple(map(subject, [tile, *filter(None, map(resolve, changes))])),
                 f"Since this tile was made, {what}. `memtool consolidate` proposes a fresh one.",
-                (SetKey(tile.path, "status", "deprecated"),) if tile.editable else (),
+                (retire(tile),) if tile.editable else (),
                 identity="tile",
             )
 

@@ -4,7 +4,7 @@ import pytest
 from click.testing import CliRunner
 
 from memtool.cli.main import cli
-from memtool.proposals.reports import KEPT_RUNS
+from memtool.proposals.pruning import KEPT_RUNS
 from memtool.store.personal import personal_root
 from memtool.workflows.pages.differences import against
 
