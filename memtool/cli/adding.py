@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from memtool.cli.frame import Call, TextCommand, command
+from memtool.cli.options import project_and_profile
 from memtool.cli.speaker import by_option, speaker
 from memtool.cli.typing_in import edited, standard_input
 from memtool.records.record import ADDABLE_KINDS, TYPES
@@ -25,8 +26,7 @@ _VERDICT_WORDS = {
 @click.option("--type", metavar="TYPE", help=f"{', '.join(TYPES)}.")
 @click.option("--tags", multiple=True, metavar="A,B", help="Tags; may be repeated.")
 @click.option("--importance", type=click.IntRange(1, 10), metavar="1-10", help="Default: 5.")
-@click.option("--project", metavar="NAME", help="Default: none, so that it shows in every project.")
-@click.option("--profile", metavar="NAME", help="Profiles never mix. Default: default.")
+@project_and_profile
 @click.option("--conversation", metavar="NAME", help="Groups records captured together.")
 @click.option("--applies-to", multiple=True, metavar="GLOB", help="Files that it governs.")
 @click.option("--refs", multiple=True, metavar="PATH[:SYMBOL]", help="Code that it cites.")

@@ -1,7 +1,6 @@
 """Clusters of records, and what to make of them."""
 
 import functools
-import math
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
@@ -10,6 +9,7 @@ import click
 from memtool.cli.filters import TAG_OPTIONS
 from memtool.cli.frame import Call, command
 from memtool.cli.items import reply_with_run
+from memtool.cli.options import NumberRange, stacked
 from memtool.cli.pages import html_option
 from memtool.text.wording import counted, shortened
 
@@ -18,12 +18,16 @@ if TYPE_CHECKING:
 
 _TITLE_CHARACTERS = 60
 
-
-def _similarity(context: click.Context, option: click.Parameter, value: float | None) -> float | None:
-    # It would pass any range.
-    if value is not None and math.isnan(value):
-        raise click.BadParameter("give a number from 0 to 1.")
-    return value
+_CLUSTER_OPTIONS = (
+    *TAG_OPTIONS,
+    click.option("--project", metavar="NAME", help="Only this project's records, and global ones."),
+    click.option(
+        "--threshold",
+        type=NumberRange(0, 1),
+        metavar="X",
+        help="How similar a cluster's records must be. By default it adapts to the store.",
+    ),
+)
 
 
 def _cluster_options(function: Callable[..., None]) -> Callable[..., None]:
@@ -36,21 +40,7 @@ def _cluster_options(function: Callable[..., None]) -> Callable[..., None]:
         selection = Selection(given.pop("tags"), given.pop("exclude_tags"), given.pop("project"))
         function(call, selection=selection, **given)
 
-    options = [
-        *TAG_OPTIONS,
-        click.option("--project", metavar="NAME", help="Only this project's records, and global ones."),
-        click.option(
-            "--threshold",
-            type=click.FloatRange(0, 1),
-            callback=_similarity,
-            metavar="X",
-            help="How similar a cluster's records must be. By default it adapts to the store.",
-        ),
-    ]
-    decorated: Callable[..., None] = run
-    for option in reversed(options):
-        decorated = option(decorated)
-    return decorated
+    return stacked(*_CLUSTER_OPTIONS)(run)
 
 
 @command()

@@ -5,13 +5,14 @@ import sys
 import click
 
 from memtool.cli.frame import Call, command
+from memtool.cli.options import NumberRange
 from memtool.text.wording import counted
 
 
 @command("eval")
 @click.option(
     "--min-pass",
-    type=click.FloatRange(0, 1),
+    type=NumberRange(0, 1),
     default=1.0,
     show_default=True,
     metavar="SHARE",

@@ -1,25 +1,21 @@
 """Confirming, correcting, contesting and retiring a rule."""
 
-from collections.abc import Callable
 from dataclasses import asdict
 
 import click
 
 from memtool.cli.frame import Call, command
+from memtool.cli.options import stacked
 from memtool.cli.speaker import by_option, speaker
 from memtool.records.rules import Reinforcement
 from memtool.workflows import lifecycle
 
-
-def _evidence_options(function: Callable[..., None]) -> Callable[..., None]:
-    for decorate in (
-        by_option,
-        click.option("--ref", default="", help="Where: conversation:ID, a commit, a path or an address."),
-        click.option("--note", "--reason", "note", default="", help="What was said, or why."),
-        click.argument("reference", metavar="ID"),
-    ):
-        function = decorate(function)
-    return function
+_evidence_options = stacked(
+    click.argument("reference", metavar="ID"),
+    click.option("--note", "--reason", "note", default="", help="What was said, or why."),
+    click.option("--ref", default="", help="Where: conversation:ID, a commit, a path or an address."),
+    by_option,
+)
 
 
 @command()

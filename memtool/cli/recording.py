@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from memtool.cli.frame import Call, TextCommand, command, say
+from memtool.cli.options import project_and_profile, stacked
 from memtool.cli.speaker import by_option, speaker
 from memtool.cli.typing_in import edited, json_input, standard_input
 from memtool.errors import MemtoolError
@@ -17,23 +18,16 @@ if TYPE_CHECKING:
     from memtool.workflows.incidents import Recorded
 
 Result = TypeVar("Result")
-_SHARED_OPTIONS = (
+_shared_options = stacked(
     click.option(
         "--scope", multiple=True, metavar="NAME", help="Default: from --refs, else the changed files."
     ),
     click.option("--tags", multiple=True, metavar="A,B", help="More tags; may be repeated."),
     click.option("--refs", multiple=True, metavar="PATH[:SYMBOL]", help="Code that it cites."),
-    click.option("--project", metavar="NAME", help="Default: none, so that it shows in every project."),
-    click.option("--profile", metavar="NAME", help="Profiles never mix. Default: default."),
+    project_and_profile,
     by_option,
     click.option("--edit", is_flag=True, help="Open $EDITOR, with what the flags give filled in."),
 )
-
-
-def _shared_options(function: Callable[..., None]) -> Callable[..., None]:
-    for option in reversed(_SHARED_OPTIONS):
-        function = option(function)
-    return function
 
 
 @command(cls=TextCommand)
@@ -86,7 +80,7 @@ def incident(
 
 
 def offer_decision(call: Call) -> str | None:
-    """Asks on a terminal. The id of the decision written, if any."""
+    """Needs a terminal. The id of the decision written, if any."""
     decided = _offer(call, "Record a decision behind this change?", lambda: _decide(call, {}, True, None))
     if decided:
         call.tell(_decided_line(decided))
@@ -94,7 +88,7 @@ def offer_decision(call: Call) -> str | None:
 
 
 def offer_incident(call: Call) -> str | None:
-    """Asks on a terminal. The id of the incident written or found, if any."""
+    """Needs a terminal. The id of the incident written or found, if any."""
     recorded = _offer(call, "Record an incident behind this change?", lambda: _incident(call, {}, True, None))
     if recorded:
         call.tell(*_incident_lines(recorded))
@@ -102,7 +96,7 @@ def offer_incident(call: Call) -> str | None:
 
 
 def _offer(call: Call, question: str, record: Callable[[], Result]) -> Result | None:
-    while call.interactive and click.confirm(question, err=True):
+    while click.confirm(question, err=True):
         try:
             return record()
         except (MemtoolError, click.ClickException) as error:
