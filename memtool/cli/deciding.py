@@ -1,12 +1,12 @@
 """Deciding on a run."""
 
 from collections import Counter
-from collections.abc import Callable
 
 import click
 
 from memtool.cli.frame import Call, command, yes_option
 from memtool.cli.items import change_lines, run_lines
+from memtool.cli.options import Decorator
 from memtool.cli.pages import html_option, page_lines, run_page
 from memtool.cli.typing_in import json_input, origin_of
 from memtool.proposals import applier
@@ -14,7 +14,7 @@ from memtool.proposals.decisions import Decision, parse_decisions, parse_selecti
 from memtool.text.wording import counted
 from memtool.workflows import applying
 
-run_argument = click.argument("reference", metavar="RUN")
+_run_argument = click.argument("reference", metavar="RUN")
 
 
 def _selection(
@@ -26,7 +26,7 @@ def _selection(
         raise click.BadParameter(str(error)) from error
 
 
-def _only_option(help: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+def _only_option(help: str) -> Decorator:
     return click.option("--only", multiple=True, callback=_selection, metavar="1,3", help=help)
 
 
@@ -38,17 +38,25 @@ def proposals(call: Call, reference: str | None, html: bool) -> None:
 
     RUN is a run's name, `latest`, or a command's name for its latest run.
     """
-    workspace = call.workspace
     if reference:
-        run = applying.open_run(workspace, reference)
-        states = applying.item_states(workspace, run)
-        data = run.as_json()
-        data["items"] = [item | {"state": states[item["n"]]} for item in data["items"]]
-        page = run_page(call, run, html)
-        call.reply(data | page, *run_lines(run, run.proposal.items, states), *page_lines(call, page))
-        return
-    if html:
+        _show_run(call, reference, html)
+    elif html:
         raise click.UsageError("--html needs a run, as in `memtool proposals latest --html`.")
+    else:
+        _list_runs(call)
+
+
+def _show_run(call: Call, reference: str, html: bool) -> None:
+    run = applying.open_run(call.workspace, reference)
+    states = applying.item_states(call.workspace, run)
+    data = run.as_json()
+    data["items"] = [item | {"state": states[item["n"]]} for item in data["items"]]
+    page = run_page(call, run, html)
+    call.reply(data | page, *run_lines(run, run.proposal.items, states), *page_lines(call, page))
+
+
+def _list_runs(call: Call) -> None:
+    workspace = call.workspace
     rows, lines = [], []
     for run in applying.readable_runs(workspace):
         counts = Counter(applying.item_states(workspace, run).values())
@@ -64,7 +72,7 @@ def proposals(call: Call, reference: str | None, html: bool) -> None:
 
 
 @command()
-@run_argument
+@_run_argument
 @_only_option("These items instead of the preselected ones. 2-4 is a range, and 5=a answers a question.")
 @click.option(
     "--decisions",
@@ -128,7 +136,7 @@ def apply_plan(call: Call, plan: applying.Plan, branch: bool = False, yes: bool 
 
 
 @command()
-@run_argument
+@_run_argument
 @_only_option("These items instead of all open ones.")
 def reject(call: Call, reference: str, only: list[Decision] | None) -> None:
     """Turn items down, so that they stay away until their records change."""
@@ -144,7 +152,7 @@ def reject(call: Call, reference: str, only: list[Decision] | None) -> None:
 
 
 @command()
-@run_argument
+@_run_argument
 @yes_option
 def undo(call: Call, reference: str, yes: bool) -> None:
     """Take back what was applied of a run, byte for byte.

@@ -43,19 +43,25 @@ def distill(
     KIND is note, concept, entity, decision, workflow, preference or rule.
     An added "text" rewords the bullet, and "personal": true keeps it in your personal store.
     """
+    if batch is not None:
+        if auto or limit or everything or keep_noise:
+            raise click.UsageError("--batch goes with --apply only.")
+        _settle(call, batch, apply, html)
+        return
+    if apply:
+        raise click.UsageError("--apply goes with --batch. After --auto, run `memtool apply`.")
+    if limit and everything:
+        raise click.UsageError("Give either --limit or --all.")
     from memtool.workflows import distilling
 
-    if batch is None:
-        if apply:
-            raise click.UsageError("--apply goes with --batch. After --auto, run `memtool apply`.")
-        if limit and everything:
-            raise click.UsageError("Give either --limit or --all.")
-        run = distilling.distill(call.workspace, everything, limit or DEFAULT_LIMIT, keep_noise)
-        page = run_page(call, run, html)
-        reply_with_notice(call, run.as_json() | page, *_run_lines(run), *page_lines(call, page))
-        return
-    if auto or limit or everything or keep_noise:
-        raise click.UsageError("--batch goes with --apply only.")
+    run = distilling.distill(call.workspace, everything, limit or DEFAULT_LIMIT, keep_noise)
+    page = run_page(call, run, html)
+    reply_with_notice(call, run.as_json() | page, *_run_lines(run), *page_lines(call, page))
+
+
+def _settle(call: Call, batch: str, apply: bool, html: bool) -> None:
+    from memtool.workflows import distilling
+
     entries = distilling.batch_entries(json_input(batch), origin_of(batch))
     settled = distilling.settle(call.workspace, entries, apply)
     run = settled.run

@@ -25,17 +25,11 @@ def doctor(call: Call, yes: bool) -> None:
 
     workspace, asks = call.workspace, call.interactive and not yes
     findings = examine(workspace, asks)
-    offers = {name: (each.remedy, each.mend) for name, each in findings.items() if each.mend}
+    offers = [name for name, each in findings.items() if each.mend]
     tried = []
     if offers and (yes or asks):
         call.tell(*_lines(findings), "")
-        for name, (remedy, mend) in offers.items():
-            if yes or click.confirm(printable(f"{name}: {remedy}?"), err=True):
-                tried.append(name)
-                try:
-                    mend()
-                except (MemtoolError, OSError) as error:
-                    say(f"{name}: {explained(error)}", err=True)
+        tried = [name for name, each in findings.items() if _try_to_mend(name, each, yes)]
         findings = examine(workspace, asks)
     missing = [name for name, each in findings.items() if each.status == MISSING]
     mended = [name for name in tried if name not in missing]
@@ -54,6 +48,17 @@ def doctor(call: Call, yes: bool) -> None:
     )
     if missing:
         sys.exit(1)
+
+
+def _try_to_mend(name: str, finding: "Finding", yes: bool) -> bool:
+    """Whether it was tried. A failure is reported, and does not keep the others from being mended."""
+    if not finding.mend or not (yes or click.confirm(printable(f"{name}: {finding.remedy}?"), err=True)):
+        return False
+    try:
+        finding.mend()
+    except (MemtoolError, OSError) as error:
+        say(f"{name}: {explained(error)}", err=True)
+    return True
 
 
 def _lines(findings: Mapping[str, "Finding"]) -> Iterator[str]:
