@@ -44,13 +44,25 @@ def edited(call: Call, name: str, skeleton: str, typed: str = "") -> Iterator[st
     from memtool.text.secrets import redact
 
     kept = call.workspace.store.state_folder / f"{name}-draft.md"
-    text = click.edit((kept.read_text("utf-8") if kept.exists() else skeleton) + typed, extension=".md")
+    draft = kept.read_text("utf-8") if kept.exists() else skeleton
+    # The same command, run again, brings the text that the draft has already.
+    if not (kept.exists() and redact(typed) in draft):
+        draft += typed
+
+    def keeping(text: str, cause: str) -> MemtoolError:
+        kept.parent.mkdir(parents=True, exist_ok=True)
+        kept.write_text(redact(text), "utf-8")
+        return MemtoolError(f"{cause} Your text is kept: run the command again to edit it.")
+
+    try:
+        text = click.edit(draft, extension=".md")
+    except UnicodeDecodeError as error:
+        cause = "What the editor saved is not UTF-8. Save as UTF-8, and retype each \ufffd."
+        raise keeping(error.object.decode(errors="replace"), cause) from error
     if text is None:
         raise MemtoolError("The editor saved nothing, so nothing was written.")
     try:
         yield text
     except MemtoolError as error:
-        kept.parent.mkdir(parents=True, exist_ok=True)
-        kept.write_text(redact(text), "utf-8")
-        raise MemtoolError(f"{error} Your text is kept: run the command again to edit it.") from error
+        raise keeping(text, str(error)) from error
     kept.unlink(missing_ok=True)
