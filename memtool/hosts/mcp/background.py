@@ -62,9 +62,9 @@ def _warm_up_and_distill(workspace: "Workspace") -> None:
 
 def _sync_until(ended: threading.Event, workspace: "Workspace") -> None:
     """Only for the stores that the user's own settings name."""
-    from memtool.workflows.syncing.automatic import keep_in_step
+    from memtool.workflows.syncing.automatic import syncing_at_intervals
 
     with ExitStack() as stack:
         for each in filter(None, (workspace, workspace.personal())):
-            stack.enter_context(keep_in_step(each.store, each.feedback))
+            stack.enter_context(syncing_at_intervals(each.store, each.feedback))
         ended.wait()

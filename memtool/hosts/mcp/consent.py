@@ -1,6 +1,5 @@
 """Asking the user, through the host, before a plan is carried out."""
 
-import hashlib
 import json
 import shlex
 from collections.abc import Iterator, Sequence
@@ -10,6 +9,7 @@ from mcp.server.mcpserver import Context, Elicit
 from pydantic import BaseModel, Field
 
 from memtool.hosts.mcp.results import fitted
+from memtool.records.record import digest_of
 from memtool.text.wording import counted
 
 if TYPE_CHECKING:
@@ -134,4 +134,4 @@ def _memtool(workspace: "Workspace", *arguments: str) -> str:
 
 
 def _digest(value: object) -> str:
-    return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:_DIGEST_CHARACTERS]
+    return digest_of(json.dumps(value).encode())[:_DIGEST_CHARACTERS]

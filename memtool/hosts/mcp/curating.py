@@ -54,7 +54,7 @@ def curate(
 
     workspace = service.workspace
     if run:
-        if run.startswith("meta-consolidat"):
+        if run.startswith("meta-consolidat"):  # The curator ends in -e, and its runs in -ion.
             data = _candidates(_earlier_candidates(workspace, run), offset)
         else:
             data = _items(workspace, applying.open_run(workspace, run), offset)
@@ -114,7 +114,7 @@ def _earlier_candidates(workspace: "Workspace", run: str) -> Any:
     try:
         report = json.loads(file.read_bytes())
         return report | {"run": report["run"], "candidates": list(report["candidates"])}
-    except (ValueError, KeyError, TypeError) as error:
+    except (ValueError, KeyError, TypeError, RecursionError) as error:
         raise MemtoolError(f"{file.name} cannot be read ({error!r}). Run meta-consolidate again.") from error
 
 

@@ -1,6 +1,8 @@
 """The tools that recall."""
 
+from collections.abc import Callable
 from dataclasses import asdict
+from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -14,7 +16,7 @@ from memtool.hosts.mcp.service import Serving
 from memtool.index.filters import Filters
 from memtool.recall.pack import defaults
 from memtool.records.dates import parse_date, parse_date_end
-from memtool.records.record import DEFAULT_PROFILE
+from memtool.records.record import DEFAULT_PROFILE, KIND_FOLDERS
 from memtool.workflows.why.findings import DEFAULT_LIMIT
 
 if TYPE_CHECKING:
@@ -43,7 +45,6 @@ def search(
     """Find records by words and meaning, or give ids to read whole records. With neither, list the newest.
     kind: entry|l2|l1|tile|inquiry. since, until: dates. all includes retired records."""
     from memtool.recall.hit import hit_json
-    from memtool.records.record import KIND_FOLDERS
     from memtool.workflows import recalling
     from memtool.workflows.reading import timeline
 
@@ -52,22 +53,14 @@ def search(
         raise MemtoolError("Give `query` to find records, or `ids` to read them, but not both.")
     if ids:
         return service.reply(_read(workspace, ids, offset))
-    if unknown := {each.lower() for each in kind} - KIND_FOLDERS.keys():
-        raise MemtoolError(
-            f"kind: `{min(unknown)}` is none of {', '.join(KIND_FOLDERS)}. "
-            "For decisions and incidents, use the tag decision or incident."
-        )
-    try:
-        start, end = parse_date(since) if since else None, parse_date_end(until) if until else None
-    except ValueError as error:
-        raise MemtoolError(f"{error}.") from error
+    _refuse_unknown_kinds(kind)
     filters = Filters(
         tags=tags,
         kinds=kind,
         project=project or None,
         profile=profile or DEFAULT_PROFILE,
-        since=start,
-        until=end,
+        since=_moment(parse_date, since),
+        until=_moment(parse_date_end, until),
         include_retired=all,
     )
     if not query.strip():
@@ -79,6 +72,21 @@ def search(
     hits = recalling.search(workspace, query, limit=offset + limit + 1, filters=filters)
     service.mention_faults()
     return service.reply(page("hits", map(hit_json, hits[offset : offset + limit]), offset, len(hits)))
+
+
+def _refuse_unknown_kinds(kinds: tuple[str, ...]) -> None:
+    if unknown := {each.lower() for each in kinds} - KIND_FOLDERS.keys():
+        raise MemtoolError(
+            f"kind: `{min(unknown)}` is none of {', '.join(KIND_FOLDERS)}. "
+            "For decisions and incidents, use the tag decision or incident."
+        )
+
+
+def _moment(parse: Callable[[str], datetime], text: str) -> datetime | None:
+    try:
+        return parse(text) if text else None
+    except ValueError as error:
+        raise MemtoolError(f"{error}.") from error
 
 
 def _read(workspace: "Workspace", ids: tuple[str, ...], offset: int) -> dict[str, Any]:

@@ -8,6 +8,8 @@ from typing import Any
 PAGE_CHARACTERS = 16_000
 # (characters of a text, entries of a list), tried in turn until a value fits.
 _CUTS = ((4000, 100), (1000, 30), (300, 10), (100, 3))
+# memtool's own objects have fewer keys than this; a record's header may have any number.
+_MOST_KEYS = 100
 
 
 def fitted(value: Any, room: int = PAGE_CHARACTERS) -> Any:
@@ -43,8 +45,7 @@ def _cut(value: Any, characters: int, entries: int) -> Any:
         more = len(text) - characters
         return f"{text[:characters]}… [{more} more characters]" if more > 0 else text
     if isinstance(value, Mapping):
-        # Memtool's own objects have fewer keys than this; a record's header may have any number.
-        pairs = list(value.items())[: _CUTS[0][1]]
+        pairs = list(value.items())[:_MOST_KEYS]
         cut = {_cut(str(key), characters, entries): _cut(part, characters, entries) for key, part in pairs}
         return cut | ({"…": f"{len(value) - len(pairs)} more"} if len(value) > len(pairs) else {})
     if isinstance(value, list | tuple):

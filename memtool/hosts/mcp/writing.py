@@ -11,6 +11,7 @@ from memtool.hosts.mcp.parameters import Names, Phrases, Tags
 from memtool.hosts.mcp.results import fitted
 from memtool.hosts.mcp.service import Serving
 from memtool.records.fields import text_of
+from memtool.records.record import DEFAULT_PROFILE
 
 if TYPE_CHECKING:
     from memtool.workflows.workspace import Workspace
@@ -54,11 +55,11 @@ def remember(
 ) -> CallToolResult:
     """Record one lasting thing; never a secret. refs: cited code, as path:symbol. personal: into the user's
     own store, which the team does not see.
-    entry: a fact (type
-    semantic|episodic|procedural, applies_to globs, applies_when). l2: a working rule (also key, rule_type).
-    decision: text is the choice; needs reason; alternatives ("Name: why not"), tradeoffs, context. incident:
-    text is what happened; needs title; cause, fix, watch, error (its output). A known incident is not
-    written twice; recurrence_of (an id, or "none") overrules the match."""
+    entry: a fact (type semantic|episodic|procedural, applies_to globs, applies_when).
+    l2: a working rule (also key, rule_type).
+    decision: text is the choice; needs reason; alternatives ("Name: why not"), tradeoffs, context.
+    incident: text is what happened; needs title; cause, fix, watch, error (its output). A known incident is
+    not written twice; recurrence_of (an id, or "none") overrules the match."""
     given = {name: value for name, value in locals().items() if value not in ("", (), None)}
     fields = {name: given.pop(name) for name in (*_EVERY_KIND, *_OWN_FIELDS[kind]) if name in given}
     if stray := sorted(given.keys() - {"service", "text", "kind", "personal"}):
@@ -69,13 +70,12 @@ def remember(
         )
     if not text.strip():
         raise MemtoolError("Nothing was written: `text` is empty. Say there what to remember.")
-    workspace = service.workspace
-    staging = workspace.store.settings.mcp_writes_to_staging
+    workspace = served = service.workspace
     if personal:
         from memtool.workflows.personal import for_writing
 
         workspace = for_writing(workspace)
-    if staging or workspace.store.settings.mcp_writes_to_staging:
+    if _is_staged(served, workspace):
         label = {"entry": "", "l2": "Rule: "}.get(kind, f"{kind.capitalize()}: ")
         result = _stage(workspace, label + text, fields)
     else:
@@ -114,15 +114,14 @@ def feedback(
     inquiry: open the question in note, about id if given."""
     from memtool.workflows import editing, inquiries, lifecycle, recalling
 
-    workspace = service.workspace
+    workspace = served = service.workspace
     if not (id or action == "inquiry"):
         raise MemtoolError(f"Give the `id` of the record to {action}. `search` finds ids.")
     if action == "inquiry" and not note.strip():
         raise MemtoolError("Give the question in `note`.")
-    staging = workspace.store.settings.mcp_writes_to_staging
     if id:
         workspace, id = recalling.locate(workspace, id)
-    if staging or workspace.store.settings.mcp_writes_to_staging:
+    if _is_staged(served, workspace):
         record = workspace.index().find(id) if id else None
         about = f" {record.id} ({record.title})" if record else ""
         place = {"project": record.project or "", "profile": record.profile} if record else {}
@@ -140,9 +139,13 @@ def feedback(
     return service.reply(fitted(result))
 
 
+def _is_staged(served: "Workspace", written: "Workspace") -> bool:
+    """A project that has agents' writes reviewed has those to the personal store reviewed too."""
+    return any(each.store.settings.mcp_writes_to_staging for each in (served, written))
+
+
 def _stage(workspace: "Workspace", text: str, fields: Mapping[str, Any]) -> dict[str, Any]:
     """A bullet has no header, so the other fields join its text."""
-    from memtool.records.record import DEFAULT_PROFILE
     from memtool.workflows.inbox import capture
 
     if fields.get("profile", DEFAULT_PROFILE) != DEFAULT_PROFILE:

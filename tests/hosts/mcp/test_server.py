@@ -308,6 +308,13 @@ async def test_maintenance_results_carry_the_inbox_notice_and_others_do_not(proj
         assert "inbox_notice" not in await agent("search", query="x")
 
 
+async def test_a_report_nested_too_deep_to_read_is_named(project):
+    report = project.json("meta-consolidate")["report"]
+    project.put(report.removesuffix(".md") + ".json", "[" * 100_000)
+    async with connected(build_server(project.root)) as agent:
+        assert "Run meta-consolidate again" in await agent.refused("curate", run="meta-consolidate")
+
+
 async def test_long_results_are_paged_and_lose_nothing(project):
     body = "\n".join(f"Step {n} of the release is to check part {n}." for n in range(1000))
     project.write("long", body)
