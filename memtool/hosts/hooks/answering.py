@@ -4,14 +4,15 @@ from pathlib import Path
 
 from memtool.errors import MemtoolError
 from memtool.hosts.hooks import background
-from memtool.hosts.hooks.protocol import MAX_CHARACTERS, Request, event_of
+from memtool.hosts.hooks.events import EVENTS
+from memtool.hosts.hooks.protocol import MAX_CHARACTERS, Request
 from memtool.store.store import home_in
 from memtool.workflows.workspace import Workspace
 
 
 def context_for(moment: str, request: Request, root: Path | None) -> str:
     """Empty where there is no store: a user's own hooks run in every project."""
-    if not event_of(request.host, moment) or not (root := root or _nearest_store(request.folder)):
+    if moment not in EVENTS[request.host] or not (root := root or _nearest_store(request.folder)):
         return ""
     with Workspace(root, background.Hurried()) as workspace:
         if moment == "start":

@@ -3,12 +3,11 @@
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NoReturn
 
-from memtool.errors import MemtoolError, explained
 from memtool.feedback import Feedback
 from memtool.hosts.hooks.events import PATIENCE_SECONDS
 from memtool.store.store import Store
@@ -53,14 +52,14 @@ def building_aside(store: Store) -> Iterator[None]:
     try:
         yield
     except ColdIndex:
-        _sign(store).parent.mkdir(parents=True, exist_ok=True)
-        _sign(store).touch()
+        building_sign(store).parent.mkdir(parents=True, exist_ok=True)
+        building_sign(store).touch()
         _start(store, "index", output=subprocess.DEVNULL)
 
 
 def is_building(store: Store) -> bool:
     with suppress(OSError):
-        return 0 <= time.time() - _sign(store).stat().st_mtime < BUILD_SECONDS
+        return 0 <= time.time() - building_sign(store).stat().st_mtime < BUILD_SECONDS
     return False
 
 
@@ -71,55 +70,13 @@ def warm(workspace: Workspace) -> None:
             workspace.index(with_vectors=True)
 
 
-def _sign(store: Store) -> Path:
+def building_sign(store: Store) -> Path:
     return store.state_folder / "indexing"
 
 
 def _start(store: Store, *arguments: str, output: int = subprocess.PIPE) -> "subprocess.Popen[str]":
     # Without -P, a folder named memtool in a cloned repository would be run in this one's place.
-    command = [sys.executable, "-P", "-m", "memtool.hosts.hooks.background", str(store.root), *arguments]
+    command = [sys.executable, "-P", "-m", "memtool.hosts.hooks.jobs", str(store.root), *arguments]
     return subprocess.Popen(
         command, stdin=subprocess.DEVNULL, stdout=output, stderr=output, text=True, start_new_session=True
     )
-
-
-def _index(workspace: Workspace) -> str:
-    try:
-        for each in filter(None, (workspace, workspace.personal())):
-            each.index(with_vectors=True).embed()
-    finally:
-        _sign(workspace.store).unlink(missing_ok=True)
-    return ""
-
-
-def _distill(workspace: Workspace) -> str:
-    from memtool.workflows.distilling import distill_on_start
-
-    run = distill_on_start(workspace)
-    if not (run and run.proposal.items):
-        return ""
-    return f"The inbox has a proposal, which waits for the user: `memtool review {run.name}`."
-
-
-def _ingest(workspace: Workspace, transcript: str) -> str:
-    from memtool.workflows.ingesting import ingest_transcript
-
-    for file in ingest_transcript(workspace, Path(transcript)).files:
-        if file.status == "refused":
-            workspace.feedback.notice(f"{file.path}: {file.cause}")
-    return ""
-
-
-_JOBS: dict[str, Callable[..., str]] = {"index": _index, "distill": _distill, "ingest": _ingest}
-
-
-def _work(root: str, job: str, *arguments: str) -> None:
-    try:
-        with Workspace(root, Offline()) as workspace:
-            print(_JOBS[job](workspace, *arguments))
-    except (MemtoolError, OSError) as error:
-        Offline().notice(explained(error))
-
-
-if __name__ == "__main__":
-    _work(*sys.argv[1:])

@@ -4,7 +4,7 @@ import json
 from typing import Any, NamedTuple
 
 from memtool.errors import MemtoolError
-from memtool.hosts.hooks.events import EVENTS, Event
+from memtool.hosts.hooks.events import EVENTS
 
 # Claude Code puts longer context in a file, and shows only its beginning.
 MAX_CHARACTERS = 10_000
@@ -43,19 +43,14 @@ def read_request(host: str, data: bytes) -> Request:
     )
 
 
-def event_of(host: str, moment: str) -> Event | None:
-    event: Event | None = getattr(EVENTS[host], moment)
-    return event
-
-
 def reply(host: str, moment: str, context: str) -> dict[str, Any]:
     """Every host takes an empty object as "carry on"."""
-    if not (context and (event := event_of(host, moment))):
+    if not (context and (event := EVENTS[host].get(moment))):
         return {}
     context = context[:MAX_CHARACTERS]
     if host == "cursor":
         return {"additional_context": context}
-    nested = {"hookSpecificOutput": {"hookEventName": event.name, "additionalContext": context}}
+    nested = {"hookSpecificOutput": {"hookEventName": event, "additionalContext": context}}
     if host == "copilot":
         # Copilot CLI reads the first, and VS Code, which loads the same file, the second.
         nested["hookSpecificOutput"]["hookEventName"] = "SessionStart"

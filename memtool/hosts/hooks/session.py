@@ -15,6 +15,7 @@ from memtool.store.store import Store
 # A session that is resumed after this long may be told something again.
 KEPT_SECONDS = 30 * 24 * 3600
 _GREETED = "greeted"
+_HASH_CHARACTERS = 24
 
 
 class Session:
@@ -86,4 +87,4 @@ def _mark(record: Record) -> str:
 
 
 def _hashed(*parts: str) -> str:
-    return digest_of(json.dumps(parts).encode())[:24]
+    return digest_of(json.dumps(parts).encode())[:_HASH_CHARACTERS]

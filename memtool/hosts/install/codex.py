@@ -52,10 +52,7 @@ class _TomlServer:
         return left
 
     def _present(self, text: str) -> Any:
-        entry = at(tomllib.loads(text), (_SERVERS, commands.SERVER_NAME))
-        if entry is not None and not commands.is_our_server(entry):
-            raise UsersOwn("the memtool server")
-        return entry
+        return commands.our_server(at(tomllib.loads(text), (_SERVERS, commands.SERVER_NAME)))
 
 
 def _table(entry: Mapping[str, Any], after: str) -> str:

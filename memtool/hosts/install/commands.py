@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from memtool.errors import MemtoolError
-from memtool.hosts.hooks.events import hook_command
+from memtool.hosts.install.parts import UsersOwn
 from memtool.store.store import Store
 
 SERVER_NAME = "memtool"
@@ -30,7 +30,14 @@ def server(store: Store, workspace: str = "") -> dict[str, Any]:
     return {"command": "memtool", "args": ["--root", root, "mcp"] if root else ["mcp"]}
 
 
-def is_our_server(entry: Any) -> bool:
+def our_server(entry: Any) -> Any:
+    """The entry that stands under memtool's name in a host's file, if any, unless it is the user's own."""
+    if entry is not None and not _is_our_server(entry):
+        raise UsersOwn("the memtool server")
+    return entry
+
+
+def _is_our_server(entry: Any) -> bool:
     """Whether `server` could have made it, for a store anywhere in the repository."""
     match entry:
         case {"command": "memtool", "args": ["mcp"]}:
@@ -43,7 +50,7 @@ def is_our_server(entry: Any) -> bool:
 def hook(store: Store, host: str, moment: str) -> str:
     folder = subfolder(store)
     root = f'--root "$(git rev-parse --show-toplevel)/{folder}" ' if folder else ""
-    return hook_command(moment, host).replace("memtool ", f"memtool {root}", 1) + NEVER_BLOCK
+    return f"memtool {root}hook {moment} --host {host}{NEVER_BLOCK}"
 
 
 def is_our_hook(command: str) -> bool:

@@ -16,6 +16,7 @@ _SETTINGS = JsonFile(".gemini/settings.json", comments=True)
 
 
 def _handler(command: str, seconds: int) -> dict[str, Any]:
+    """Gemini CLI counts in milliseconds."""
     return command_handler(command, timeout=seconds * 1000)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from memtool.hosts.hooks.events import EVENTS, MOMENTS
+from memtool.hosts.hooks.events import EVENTS, LIMIT_SECONDS
 from memtool.hosts.install import commands, json_text
 from memtool.hosts.install.json_text import Keys
 from memtool.hosts.install.parts import UsersOwn
@@ -50,10 +50,7 @@ class Server(_InJson):
         return _without(text, _SERVER) if self._present(self._opened(text)[1]) else text
 
     def _present(self, data: Any) -> Any:
-        entry = json_text.at(data, _SERVER)
-        if entry is not None and not commands.is_our_server(entry):
-            raise UsersOwn("the memtool server")
-        return entry
+        return commands.our_server(json_text.at(data, _SERVER))
 
 
 @dataclass(frozen=True)
@@ -132,9 +129,8 @@ def hooks(
 ) -> list[Hook]:
     """`handler` gives the host's entry for a command line and its time limit in seconds."""
     return [
-        Hook(file, host, event.name, handler(commands.hook(store, host, moment), event.seconds), grouped)
-        for moment, event in zip(MOMENTS, EVENTS[host], strict=True)
-        if event
+        Hook(file, host, event, handler(commands.hook(store, host, moment), LIMIT_SECONDS), grouped)
+        for moment, event in EVENTS[host].items()
     ]
 
 

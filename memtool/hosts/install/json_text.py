@@ -23,7 +23,7 @@ class _Member(NamedTuple):
 
 def load(text: str, comments: bool = True) -> Any:
     """A ValueError says where the text is not JSON."""
-    return json.loads(_blanked(_blanked(text, _COMMENTS), _LAST_COMMAS) if comments else text)
+    return json.loads(_strict(text) if comments else text)
 
 
 def at(data: Any, keys: Keys, kind: type = object) -> Any:
@@ -83,8 +83,12 @@ def _blanked(text: str, pattern: re.Pattern[str]) -> str:
     return pattern.sub(lambda found: re.sub(r"\S", " ", found[0]) if found[1] else found[0], text)
 
 
+def _strict(text: str) -> str:
+    return _blanked(_blanked(text, _COMMENTS), _LAST_COMMAS)
+
+
 def _find(text: str, keys: Keys) -> _Member | None:
-    plain = _blanked(_blanked(text, _COMMENTS), _LAST_COMMAS)
+    plain = _strict(text)
     start = len(plain) - len(plain.lstrip())
     found = _Member("", start, start, len(plain.rstrip()))
     for key in keys:

@@ -1,11 +1,11 @@
 """The slash commands: whole files, stamped with a hash so that an edited one is told from an outdated one."""
 
-import hashlib
 import re
 from dataclasses import dataclass
 
 from memtool.hosts.install.commands import subfolder
 from memtool.hosts.install.parts import UsersOwn
+from memtool.records.record import digest_of
 from memtool.store.store import Store
 from memtool.store.templates import TEMPLATES, render
 
@@ -13,6 +13,7 @@ SHARED_FOLDER = ".agents/skills"
 USER_ONLY = "hygiene"
 SKILLS = tuple(sorted(file.name.removesuffix(".md.j2") for file in TEMPLATES.glob("skills/*.md.j2")))
 
+_HASH_CHARACTERS = 12
 _STAMP = "Written by memtool install, which leaves this file alone once it is edited."
 _STAMPED = re.compile(rf"(.*)\n(?:#|<!--) {re.escape(_STAMP)} (\w+)(?: -->)?\s*", re.DOTALL)
 
@@ -27,14 +28,13 @@ class OwnFile:
     def added(self, text: str) -> str:
         if self.blocked_by and not text:
             raise UsersOwn(f"{self.blocked_by}, which it would override,")
-        self.removed(text)
+        _refuse_if_edited(text)
         stamp = f"{_STAMP} {_hash(self.content)}"
         wanted = self.content + (f"\n<!-- {stamp} -->\n" if self.path.endswith(".md") else f"\n# {stamp}\n")
         return text if text.split() == wanted.split() else wanted
 
     def removed(self, text: str) -> str:
-        if text and not _is_untouched(text):
-            raise UsersOwn("the file")
+        _refuse_if_edited(text)
         return ""
 
 
@@ -58,11 +58,12 @@ def has_own_skill(store: Store, name: str) -> bool:
     return file.is_file() and _STAMP.encode() not in file.read_bytes()
 
 
-def _is_untouched(text: str) -> bool:
+def _refuse_if_edited(text: str) -> None:
     found = _STAMPED.fullmatch(text)
-    return bool(found and found[2] == _hash(found[1]))
+    if text and not (found and found[2] == _hash(found[1])):
+        raise UsersOwn("the file")
 
 
 def _hash(text: str) -> str:
     """Of the words, since git and editors change line ends."""
-    return hashlib.sha256(" ".join(text.split()).encode()).hexdigest()[:12]
+    return digest_of(" ".join(text.split()).encode())[:_HASH_CHARACTERS]

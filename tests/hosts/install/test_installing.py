@@ -69,8 +69,8 @@ def test_existing_settings_stay_intact_and_uninstall_restores_them(project, host
     servers = parsed(server, project.read(server))["mcp_servers" if host == "codex" else "mcpServers"]
     assert (servers["memtool"]["command"], servers["memtool"]["args"][-1]) == ("memtool", "mcp")
     hooks = parsed(".json", project.read(HOSTS[host].hooks_file))["hooks"]
-    for moment, event in EVENTS[host]._asdict().items():
-        assert not event or f"memtool hook {moment} --host {host}" in json.dumps(hooks[event.name][-1])
+    for moment, event in EVENTS[host].items():
+        assert f"memtool hook {moment} --host {host}" in json.dumps(hooks[event][-1])
     installed = tree(project)
     assert not any(str(project.root).encode() in data for data in installed.values() if data)
 
