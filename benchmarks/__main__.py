@@ -65,8 +65,7 @@ def main(
 
 def _require_model() -> None:
     """Without it, search falls back on keywords, and the figures would bear the wrong name."""
-    with new_store() as store:
-        workspace = Workspace(store.root, Feedback())
+    with new_store() as store, Workspace(store.root, Feedback()) as workspace:
         workspace.seek_model()
         if not workspace.has_model():
             raise click.ClickException("The model cannot be loaded. Check --model, and the network.")

@@ -1,6 +1,5 @@
 """Whether search finds the files that answer a question, and what each ranking signal adds."""
 
-import re
 import shutil
 import sqlite3
 from collections import defaultdict
@@ -11,10 +10,8 @@ from pathlib import Path
 from statistics import NormalDist, fmean, stdev
 from typing import NamedTuple
 
-from dateutil import parser
-
 from benchmarks import fts5
-from benchmarks.datasets import read_json, read_lines
+from benchmarks.questions import Question, by_corpus, write_conversation
 from benchmarks.scratch import ScratchStore, new_store
 from benchmarks.tables import ABSENT, mean, out_of, table
 from memtool.feedback import Feedback
@@ -22,16 +19,7 @@ from memtool.recall.weights import SIGNALS, Weights
 from memtool.workflows import recalling
 from memtool.workflows.workspace import Workspace
 
-QUESTIONS = Path(__file__).with_name("questions.jsonl")
-# LoCoMo's questions with a false premise.
-ADVERSARIAL = 5
 WHOLE = "memtool"
-
-
-class Question(NamedTuple):
-    text: str
-    kind: str
-    files: frozenset[str]
 
 
 class Answer(NamedTuple):
@@ -54,7 +42,7 @@ def locomo(data: Path, signals: bool, misses: bool) -> Iterator[str]:
     answers: Answers = defaultdict(list)
     for file in sorted(data.glob("locomo/*.json")):
         with new_store() as store:
-            _ask(store, _write_conversation(store, file), signals, answers)
+            _ask(store, write_conversation(store, file), signals, answers)
     if answers:
         yield f"LoCoMo, {len(answers[WHOLE])} questions:"
         rows = [
@@ -70,11 +58,8 @@ def locomo(data: Path, signals: bool, misses: bool) -> Iterator[str]:
 
 
 def decision_records(data: Path, signals: bool, misses: bool) -> Iterator[str]:
-    by_corpus = defaultdict(list)
-    for row in read_lines(QUESTIONS):
-        by_corpus[row["corpus"]].append(Question(row["question"], row["kind"], frozenset(row["files"])))
     answers: Answers = defaultdict(list)
-    for corpus, questions in by_corpus.items():
+    for corpus, questions in by_corpus().items():
         if (folder := data / "corpora" / corpus).is_dir():
             with new_store() as store:
                 shutil.copytree(folder, store.entries / corpus)
@@ -86,28 +71,6 @@ def decision_records(data: Path, signals: bool, misses: bool) -> Iterator[str]:
         yield from _misses(answers[WHOLE], 3) if misses else ()
 
 
-def _write_conversation(store: ScratchStore, file: Path) -> list[Question]:
-    """One record for each turn, a second apart."""
-    conversation = read_json(file)
-    names: dict[str, str] = {}
-    for session, turns in conversation.items():
-        if re.fullmatch(r"session_\d+", session):
-            began = parser.parse(conversation[f"{session}_date_time"])
-            for n, turn in enumerate(turns):
-                name = names[turn["dia_id"]] = f"t{len(names):04}"
-                text = f"{turn['speaker']}: {turn['text']}"
-                if caption := turn.get("blip_caption"):
-                    text += f" [photo: {caption}]"
-                store.add(name, text, f"{began:%Y-%m-%dT%H:%M}:{min(n, 59):02}Z", conversation=session)
-    questions = []
-    for row in conversation["qa"]:
-        cited = names.keys() & re.findall(r"D\d+:\d+", str(row.get("evidence")))
-        if cited and row["category"] != ADVERSARIAL:
-            files = frozenset(f"{names[turn]}.md" for turn in cited)
-            questions.append(Question(row["question"], f"category {row['category']}", files))
-    return questions
-
-
 def _ask(store: ScratchStore, questions: Sequence[Question], signals: bool, answers: Answers) -> None:
     workspace = Workspace(store.root, Feedback(), watch=True)
 
@@ -117,7 +80,7 @@ def _ask(store: ScratchStore, questions: Sequence[Question], signals: bool, answ
         )
         return [Path(hit.record.path).name for hit in hits]
 
-    with closing(workspace), closing(sqlite3.connect(":memory:")) as db:
+    with workspace, closing(sqlite3.connect(":memory:")) as db:
         fts5.index(db, store.entries)
         rankings: dict[str, Callable[[str], list[str]]] = {
             WHOLE: search,

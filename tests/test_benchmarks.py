@@ -6,9 +6,10 @@ import click
 import pytest
 from click.testing import CliRunner
 
-from benchmarks import recall, timing, tools
+from benchmarks import timing, tools
 from benchmarks.__main__ import main
 from benchmarks.datasets import read_lines
+from benchmarks.questions import ADVERSARIAL, QUESTIONS
 
 
 def bench(*args, code=0):
@@ -51,7 +52,7 @@ def test_recall_shows_what_a_signal_adds(tmp_path):
         "session_1": [{"dia_id": f"D1:{n}", "speaker": "A", "text": text} for n, text in enumerate(turns)],
         "qa": [
             {"question": "invoices", "evidence": ["D1:0; D1:1"], "category": 1},
-            {"question": "left out", "evidence": ["D1:0"], "category": recall.ADVERSARIAL},
+            {"question": "left out", "evidence": ["D1:0"], "category": ADVERSARIAL},
         ],
     }
     put(tmp_path, "locomo/one.json", conversation)
@@ -76,7 +77,7 @@ def test_missing_or_broken_data_is_named(tmp_path):
 
 
 def test_only_unanswerable_questions_expect_no_file():
-    questions = read_lines(recall.QUESTIONS)
+    questions = read_lines(QUESTIONS)
     assert {(each["kind"], bool(each["files"])) for each in questions} == {
         ("paraphrase", True),
         ("dated", True),
