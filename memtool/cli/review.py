@@ -6,6 +6,9 @@ from memtool.cli.deciding import apply_plan
 from memtool.cli.frame import Call, command, printable
 from memtool.cli.items import diff_lines, item_lines
 from memtool.errors import MemtoolError
+from memtool.proposals.amending import as_decided
+from memtool.proposals.amending import as_decided
+from memtool.proposals.applier import changes_for
 from memtool.proposals.decisions import Decision
 from memtool.proposals.operations import Create
 from memtool.proposals.patches import patch_of
@@ -13,6 +16,7 @@ from memtool.proposals.proposal import Item
 from memtool.proposals.runs import Run
 from memtool.records.drafting import split_note
 from memtool.records.record import RELATION_TYPES
+from memtool.store.journal import Change
 from memtool.workflows import applying
 from memtool.workflows.reviewing import save_answers, saved_answers
 
@@ -43,14 +47,7 @@ def review(call: Call, reference: str, restart: bool) -> None:
         answer = _ask(call, run, item)
         if answer == _QUIT:
             break
-        if answer != _SKIP:
-            decision = _decision(call, item, answer)
-            if (
-                item.kind == "tile"
-                and answer == _REWORD
-                and not (decision := _mended(call, run, decision)).text
-            ):
-                continue
+        if answer != _SKIP and (decision := _decision(call, run, item, answer)):
             answers[item.n] = decision
             save_answers(workspace, run, answers)
     if not answers:
@@ -68,7 +65,7 @@ def _ask(call: Call, run: Run, item: Item) -> str:
     labels = {}
     for name, (label, decision) in offers.items():
         try:
-            changes = applying.prepare(call.workspace, run, [decision]).changes
+            changes = _changes(call, run, decision)
         except MemtoolError as error:
             call.tell(f"   {error}")
             break
@@ -86,11 +83,11 @@ def _ask(call: Call, run: Run, item: Item) -> str:
     return str(click.prompt("Answer", type=options, default=default, show_choices=False, err=True))
 
 
-def _decision(call: Call, item: Item, answer: str) -> Decision:
+def _decision(call: Call, run: Run, item: Item, answer: str) -> Decision | None:
     if answer == _RETYPE:
         return Decision(item.n, type=click.prompt("Type", type=click.Choice(RELATION_TYPES), err=True))
     if answer == _REWORD:
-        return _rewording(call, item)
+        return _rewording(call, run, item)
     scopes = None
     if answer == "both":
         question = "When does {} apply? (Enter if its text says so)"
@@ -98,38 +95,40 @@ def _decision(call: Call, item: Item, answer: str) -> Decision:
     return Decision(item.n, answer != _REJECT, answer if answer in item.choices else None, scopes=scopes)
 
 
-def _rewording(call: Call, item: Item) -> Decision:
-    record = None
-    if created := [each.text for each in item.operations if isinstance(each, Create)]:
-        old = split_note(created[0], "The proposal")[0]
-    else:
-        sides = dict(zip("ab", item.records, strict=False))
-        side = (
-            click.prompt("Reword which", type=click.Choice("ab"), err=True)
-            if item.kind == "conflict"
-            else "a"
-        )
-        record = sides[side]
-        old = call.workspace.index().find(record).body
-    text = (
-        (click.edit(old, extension=".md", require_save=False) or "")
-        if "\n" in old.strip()
-        else _line("New text")
-    )
-    return Decision(item.n, text=text.strip() or old, record=record)
-
-
-def _mended(call: Call, run: Run, decision: Decision) -> Decision:
-    """A reworded tile, edited until it passes the gate. Without text if the person gives up."""
+def _rewording(call: Call, run: Run, item: Item) -> Decision | None:
+    """Asks until the new words can be applied. None if the person gives up."""
+    record, text = _to_reword(call, item)
     while True:
+        is_long = "\n" in text.strip()
+        typed = click.edit(text, extension=".md", require_save=False) if is_long else _line("New text")
+        text = (typed or "").strip() or text
+        decision = Decision(item.n, text=text, record=record)
         try:
-            applying.prepare(call.workspace, run, [decision])
+            _changes(call, run, decision)
             return decision
         except MemtoolError as error:
             call.tell(f"   {error}")
         if not click.confirm("Edit it again? (No skips the item)", default=True, err=True):
-            return decision._replace(text=None)
-        decision = decision._replace(text=click.edit(decision.text, extension=".md", require_save=False))
+            return None
+
+
+def _to_reword(call: Call, item: Item) -> tuple[str | None, str]:
+    """The record's id, or None for the one that the item creates, and its present words."""
+    if created := [each.text for each in item.operations if isinstance(each, Create)]:
+        return None, split_note(created[0], "The proposal")[0]
+    sides, side = dict(zip("ab", item.records, strict=False)), "a"
+    if item.kind == "conflict" and len(sides) > 1:
+        side = click.prompt("Reword which", type=click.Choice(list(sides)), err=True)
+    return sides[side], call.workspace.index().find(sides[side]).body
+
+
+def _changes(call: Call, run: Run, decision: Decision) -> list[Change]:
+    """What this one answer would change. A MemtoolError says why it cannot be given."""
+    item = run.item(decision.n)
+    # Records that link to each other are sound only together, which the plan at the end checks.
+    if decision.accept and item.details.get("needs"):
+        return changes_for(call.workspace.store, run, [as_decided(item, decision)])
+    return applying.prepare(call.workspace, run, [decision]).changes
 
 
 def _line(question: str) -> str:
@@ -138,7 +137,7 @@ def _line(question: str) -> str:
 
 def _still_holds(call: Call, run: Run, answer: Decision) -> bool:
     try:
-        applying.prepare(call.workspace, run, [answer])
+        _changes(call, run, answer)
     except MemtoolError:
         return False
     return True

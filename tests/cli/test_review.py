@@ -1,0 +1,35 @@
+import json
+
+
+def test_records_that_link_to_each_other_can_be_accepted(project):
+    texts = {"a": "Jobs wait in a Postgres table.", "b": "Labels are printed at 300 dpi."}
+    rows = [{"id": id, "content": text, "entryType": "semantic"} for id, text in texts.items()]
+    rows += [{"sourceId": one, "relation": "supports", "targetId": other} for one, other in ("ab", "ba")]
+    run = project.json("import", project.put("diary.json", json.dumps({"items": rows})))
+    assert all(item["needs"] for item in run["items"])
+
+    code, output = project.on_terminal("review", typed="y\nq\n")
+    assert code == 1 and "link to the records of item 2" in output and not project.json("list")["records"]
+    code, output = project.on_terminal("review", typed="y\ny\n")
+    assert code == 0 and "answered so far: 1" in output
+    assert project.json("list")["total"] == 2
+
+
+def test_a_conflict_with_one_record_offers_no_second_side_to_reword(project):
+    project.write("timeout", "The request timeout is 30 seconds.")
+    project.put("CLAUDE.md", "- The request timeout is 60 seconds.\n")
+    (item,) = project.json("import", project.root / "CLAUDE.md")["items"]
+    assert item["kind"] == "conflict"
+
+    code, output = project.on_terminal("review", typed="e\nb\ny\ny\n")
+    assert code == 0 and "Reword which" not in output
+    assert project.json("show", "timeout")["body"] == "b"
+
+
+def test_any_rewording_that_is_refused_is_not_saved(project):
+    token = "ghp_" + "a1B2c3D4e5F6" * 3
+    project.write("a", "Use the thing.")
+    project.run("hygiene")
+    code, output = project.on_terminal("review", typed=f"e\nUse the token {token}.\nn\n")
+    assert not any(token.encode() in data for data in project.files(".git/memtool").values())
+    assert code == 0 and "Nothing was decided" in output
