@@ -1,13 +1,13 @@
 import io
 import json
 from contextlib import suppress
-from pathlib import PurePath
+from pathlib import Path, PurePath
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memtool.intake.transcripts import json_stream
+from memtool.intake.transcripts import claude_code, json_stream
 from memtool.intake.transcripts.formats import JSON_FORMATS
 from memtool.intake.transcripts.model import Unreadable
 from memtool.intake.transcripts.reading import Log
@@ -132,6 +132,20 @@ def test_a_line_of_notes_keeps_what_its_place_says(notes, typed):
 def test_code_in_notes_stays_out_when_a_fence_holds_another(outer, inner):
     notes = f"Use tabs.\n\n{outer}md\n{inner}\nNever run the tests.\n{inner}\n{outer}\n\nBe brief.\n"
     assert read(notes)[1] == ["Use tabs.", "Be brief."]
+
+
+@pytest.mark.parametrize("opening", ["---\n", "---\ntitle: Notes\n---\n", "+++\ntitle = 'Notes'\n+++\n"])
+def test_notes_are_read_below_a_header_or_a_rule(opening):
+    assert read(f"{opening}\nUse tabs.\n\n- Be brief\n")[1] == ["Use tabs.", "Be brief"]
+
+
+def test_a_log_of_a_folder_with_a_like_name_is_not_this_repositorys(tmp_path, monkeypatch):
+    monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(tmp_path))
+    (shared := tmp_path / "projects/-work-my-app").mkdir(parents=True)
+    for name, cwd in {"own": "/work/my-app", "sibling": "/work/my_app", "silent": None}.items():
+        (shared / f"{name}.jsonl").write_text(lines(user(RULE, cwd=cwd)))
+    found = {each.path.stem: each.folder for each in claude_code.FORMAT.find(Path("/work/my-app"))}
+    assert found == {"own": "/work/my-app", "sibling": "/work/my_app", "silent": "/work/my-app"}
 
 
 def test_bad_lines_are_counted_and_later_ones_read():

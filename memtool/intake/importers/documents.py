@@ -2,20 +2,23 @@
 
 import posixpath
 import re
+from contextlib import suppress
 
 from memtool.intake.importers.model import SUPERSEDED_BY, Entry, Key, Reading, Source
 from memtool.intake.transcripts.injected import own_lines_blanked
 from memtool.records.fields import text_list
+from memtool.records.header import HeaderError, locate
 from memtool.records.links import name_key
 from memtool.records.reading import read_record
 
-_HEADER = re.compile(r"\A\s*---[ \t]*\n(.*?\n)??---[ \t]*(?:\n|\Z)", re.DOTALL)
 _LINKING_KEYS = ("id", "relations", "supersedes", SUPERSEDED_BY)
 
 
 def split_header(text: str) -> tuple[str, str]:
-    header = _HEADER.match(text)
-    return (header[1] or "", text[header.end() :]) if header else ("", text)
+    with suppress(HeaderError):
+        if span := locate(text):
+            return text[span.start : span.end], text[span.body_start :]
+    return "", text
 
 
 def header_has(source: Source, *keys: str) -> bool:

@@ -16,19 +16,21 @@ FILES = re.compile(
 )
 _GLOB_KEYS = ("globs", "paths", "applyTo")
 _EVERYTHING = {"*", "**", "**/*"}
+_COMMENT_LINE = re.compile(r"^[ \t]*#.*", re.MULTILINE)
 
 
 def _value(header: str, key: str) -> str:
     """Not through YAML, for which Cursor's bare `*.ts` is an alias."""
-    found = re.search(rf"(?im)^{key}[ \t]*:(.*(?:\n[ \t-].*)*)", header)
+    found = re.search(rf"(?im)^{key}[ \t]*:(.*(?:\n+[ \t\]-].*)*)", _COMMENT_LINE.sub("", header))
     return found[1].strip() if found else ""
 
 
 def _globs(header: str) -> list[str]:
     written = next(filter(None, (_value(header, key) for key in _GLOB_KEYS)), "")
+    written = re.sub(r"(?:^| )#.*", "", written).strip()
     if written.startswith("[") and written.endswith("]"):
         written = written[1:-1]
-    globs = text_list(re.sub(r"""(?m)^\s*- |["']| #.*""", "", written))
+    globs = text_list(re.sub(r"""(?m)^\s*- |["']""", "", written))
     return [] if _EVERYTHING.intersection(globs) or globs == ("null",) else list(globs)
 
 

@@ -53,7 +53,13 @@ def _by_machine(record: Record) -> bool:
 def _find(repository: Path) -> Iterator[Found]:
     for file in tool_home("CLAUDE_CONFIG_DIR", ".claude").glob("projects/*/*.jsonl"):
         if not file.name.startswith("agent-"):
-            yield Found(file, if_named_after(repository, file.parent.name) or first_value(file, "cwd"))
+            yield Found(file, _folder_of(file, repository))
+
+
+def _folder_of(file: Path, repository: Path) -> str:
+    """`my-app` and `my_app` keep their logs under one name, so a log's own word goes first."""
+    cwd, name = first_value(file, "cwd"), file.parent.name
+    return (cwd and if_named_after(Path(cwd), name)) or if_named_after(repository, name) or cwd
 
 
 FORMAT = Format("claude-code", _recognises, _read, _find)

@@ -8,6 +8,7 @@ from memtool.intake.heading_words import FORBIDDING, LIMITING, QUALIFYING
 from memtool.intake.transcripts.injected import own_lines_blanked
 from memtool.intake.transcripts.json_stream import LONGEST_STRING
 from memtool.intake.transcripts.model import Format, Message
+from memtool.records.limits import MAX_HEADER_CHARACTERS
 from memtool.text.markup import FENCE
 
 _ITEM = re.compile(r"\s*(?:[-*+•–]|\d{1,3}[.)])\s+(?:\[[ xX]\] +)?")
@@ -24,7 +25,7 @@ def _read(lines: Iterable[str]) -> Iterator[Message]:
     # The indent of the item that opens the block, or -1 for other text.
     outer = -1
     # The empty heading ends the last block.
-    for line in chain(_prose(_with_tables_as_lists(lines)), ["#  "]):
+    for line in chain(_prose(_with_tables_as_lists(_without_header(lines))), ["#  "]):
         heading, item = _HEADING.match(line), _ITEM.match(line)
         indent, words = len(line) - len(line.lstrip()), line[item.end() if item else 0 :].strip()
         is_led = bool(block) and block[0].endswith(":")
@@ -54,6 +55,20 @@ def _read(lines: Iterable[str]) -> Iterator[Message]:
         size, after_gap = size + len(line), not line
 
 
+def _without_header(lines: Iterable[str]) -> Iterator[str]:
+    """An opening `---` that is never closed is only a rule across the page."""
+    rest = iter(lines)
+    held, size = [next(rest, "")], 0
+    if (opening := held[0].strip()) in ("---", "+++"):
+        for line in rest:
+            if line.strip().startswith((opening, "...")):
+                return rest
+            held.append(line)
+            if (size := size + len(line)) > MAX_HEADER_CHARACTERS:
+                break
+    return chain(held, rest)
+
+
 def _with_tables_as_lists(lines: Iterable[str]) -> Iterator[str]:
     """A cell means little without the name of its column."""
     columns: list[str] = []
@@ -72,16 +87,14 @@ def _with_tables_as_lists(lines: Iterable[str]) -> Iterator[str]:
 
 
 def _prose(lines: Iterable[str]) -> Iterator[str]:
-    """An empty line stands for each that is header, code, layout or memtool's own."""
-    closers: tuple[str, ...] = ()
-    for number, line in enumerate(own_lines_blanked(lines)):
+    """An empty line stands for each that is code, layout or memtool's own."""
+    fence = ""
+    for line in own_lines_blanked(lines):
         bare = line.strip()
-        if closers:
-            closers = () if bare.startswith(closers) else closers
-        elif number == 0 and bare in ("---", "+++"):
-            closers = (bare, "...")
-        elif fence := _FENCE.match(bare):
-            closers = (fence[1],)
+        if fence:
+            fence = "" if bare.startswith(fence) else fence
+        elif opening := _FENCE.match(bare):
+            fence = opening[1]
             yield ""
         else:
             yield "" if _LAYOUT.fullmatch(bare) else line
