@@ -7,7 +7,6 @@ from memtool.cli.frame import Call, command, printable
 from memtool.cli.items import diff_lines, item_lines
 from memtool.errors import MemtoolError
 from memtool.proposals.amending import as_decided
-from memtool.proposals.amending import as_decided
 from memtool.proposals.applier import changes_for
 from memtool.proposals.decisions import Decision
 from memtool.proposals.operations import Create
