@@ -97,7 +97,7 @@ class Memory:
 
     def propose(self, curator: str = "hygiene", *, all: bool = False) -> SimpleNamespace:
         """Run a curator. It writes a report and a patch, and changes no record."""
-        from memtool.workflows.curating import CURATORS
+        from memtool.workflows.curators import CURATORS
 
         if curator not in CURATORS:
             raise MemtoolError(f"There is no curator `{curator}`. Use one of {', '.join(CURATORS)}.")

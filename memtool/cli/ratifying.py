@@ -26,11 +26,11 @@ def ratify(
     RUN is a report of `meta-consolidate`, or `latest`, and N is a candidate in it. The work tree stays as
     it is. The draft has no force until a person completes its header and, with a remote, it is merged.
     """
-    from memtool.workflows import ratifying
+    from memtool.workflows import ratifying, ratifying_on_github
 
     workspace = call.workspace
     given = {key: value.strip() for key, value in options.items() if value and value.strip()}
-    remote = ratifying.remote_for_pull_request(workspace.store) if pr else None
+    remote = ratifying_on_github.remote_for_pull_request(workspace.store) if pr else None
     if run and n and statement is None and not given:
         drafted = ratifying.draft_candidate(workspace, run, n)
     elif statement is not None and run is None:
@@ -42,7 +42,7 @@ def ratify(
         raise click.UsageError(
             "Give RUN and N, or --statement. --key, --project and --profile go with the latter."
         )
-    url = ratifying.open_pull_request(workspace.store, remote, drafted) if remote else None
+    url = ratifying_on_github.open_pull_request(workspace.store, remote, drafted) if remote else None
     findings = drafted.search.findings
     call.reply(
         {

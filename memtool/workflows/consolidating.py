@@ -7,7 +7,7 @@ from memtool.curate.consolidate import curator
 from memtool.curate.consolidate.selection import Selection
 from memtool.proposals.runs import Run
 from memtool.workflows.curating import publish, take_snapshot
-from memtool.workflows.verifying import with_verification
+from memtool.workflows.recall_effects import with_verification
 from memtool.workflows.workspace import Workspace
 
 _EVERY_RECORD = Selection()

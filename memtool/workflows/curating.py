@@ -1,8 +1,8 @@
 """Running a curator: gather its snapshot, and write its proposal."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
+from memtool.curate.distill.meeting import Embed
 from memtool.curate.hygiene.curator import hygiene as hygiene_curator
 from memtool.curate.snapshot import Snapshot
 from memtool.errors import MemtoolError
@@ -12,7 +12,7 @@ from memtool.proposals.reports import write_run
 from memtool.proposals.runs import Run
 from memtool.provenance.code_drift import read_drift
 from memtool.store.staging import staged_bullets
-from memtool.workflows.verifying import with_evaluation
+from memtool.workflows.recall_effects import with_evaluation
 from memtool.workflows.workspace import Workspace
 
 
@@ -54,20 +54,13 @@ def hygiene_proposal(
         return hygiene_curator(snapshot, project=project, everything=everything)
 
 
-def _consolidate(workspace: Workspace, everything: bool = False) -> Run:
-    from memtool.workflows.consolidating import consolidate  # It builds on this module.
-
-    return consolidate(workspace, everything=everything)
-
-
-def _distill(workspace: Workspace, everything: bool = False) -> Run:
-    from memtool.workflows.distilling import distill  # It builds on this module.
-
-    return distill(workspace, everything)
+def embedder(workspace: Workspace) -> Embed | None:
+    model = workspace.index().model()
+    return model.embed if model else None
 
 
-CURATORS: dict[str, Callable[..., Run]] = {
-    "distill": _distill,
-    "hygiene": hygiene,
-    "consolidate": _consolidate,
-}
+def existing_paths(workspace: Workspace) -> list[str]:
+    """Also of files that could not be read as records."""
+    store = workspace.store
+    store.inside(store.layout.memory)
+    return [file.relative_to(store.root).as_posix() for file in (store.root / store.layout.memory).rglob("*")]

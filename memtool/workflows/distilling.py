@@ -5,7 +5,6 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from memtool.curate.distill import batch, curator
-from memtool.curate.distill.meeting import Embed
 from memtool.errors import MemtoolError
 from memtool.intake.inbox import DEFAULT_LIMIT
 from memtool.proposals.runs import Run, run_names
@@ -13,7 +12,7 @@ from memtool.store.permissions import require_writable
 from memtool.store.personal import has_personal_store, is_personal
 from memtool.store.staging import staged_bullets, staging_paths
 from memtool.workflows import applying
-from memtool.workflows.curating import publish, take_snapshot
+from memtool.workflows.curating import embedder, existing_paths, publish, take_snapshot
 from memtool.workflows.workspace import Workspace
 
 
@@ -69,15 +68,3 @@ def settle(workspace: Workspace, entries: Sequence[Any], apply: bool = False) ->
         if not (apply and run.proposal.items):
             return Settled(run, False, [])
         return Settled(run, True, applying.carry_out(workspace, applying.prepare(workspace, run, None)))
-
-
-def embedder(workspace: Workspace) -> Embed | None:
-    model = workspace.index().model()
-    return model.embed if model else None
-
-
-def existing_paths(workspace: Workspace) -> list[str]:
-    """Also of files that could not be read as records."""
-    store = workspace.store
-    store.inside(store.layout.memory)
-    return [file.relative_to(store.root).as_posix() for file in (store.root / store.layout.memory).rglob("*")]

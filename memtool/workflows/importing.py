@@ -7,9 +7,11 @@ from memtool.curate.importing.curator import propose_import
 from memtool.errors import MemtoolError
 from memtool.intake.importers.formats import read_paths
 from memtool.proposals.runs import Run
-from memtool.workflows.curating import publish, take_snapshot
-from memtool.workflows.distilling import embedder, existing_paths
+from memtool.workflows.curating import embedder, existing_paths, publish, take_snapshot
 from memtool.workflows.workspace import Workspace
+
+# With the leading slash. A path as short as /app may as well be a route, or a folder on a server.
+_TELLING_PATH_PARTS = 3
 
 
 def import_memory(workspace: Workspace, paths: Sequence[Path] = (), format: str | None = None) -> Run:
@@ -20,8 +22,7 @@ def import_memory(workspace: Workspace, paths: Sequence[Path] = (), format: str 
             raise MemtoolError(f"{path} is in the store already. Name another tool's file or folder.")
     with workspace.feedback.progress("Reading", None):
         reading = read_paths(paths, store.top, format)
-    # A path as short as /app may as well be a route, or a folder on a server.
-    folders = {str(store.top): "."} if len(store.top.parts) > 2 else {}
+    folders = {str(store.top): "."} if len(store.top.parts) >= _TELLING_PATH_PARTS else {}
     folders |= {str(Path.home()): "~"} if Path.home().name else {}
     snapshot = take_snapshot(workspace)
     with workspace.feedback.progress("Comparing with the store", None):

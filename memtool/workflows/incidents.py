@@ -79,30 +79,10 @@ def record_incident(
         found = [] if new or recurrence_of else _candidates(workspace, account, filters)
         match = index.find(recurrence_of) if recurrence_of else _best(account, found, similarity)
         family = _family(index, match, filters) if match else []
-        adds = (
-            *news(account, list(map(account_of, family))),
-            *_header_news(values, marks, family),
-        )
+        adds = (*news(account, list(map(account_of, family))), *_header_news(values, marks, family))
         if family and not adds and not recurrence_of:
             return Recorded("known", family[0].id, family[0].path, _earlier(family[0]))
-        scopes = sorted(account.scopes or (account_of(family[0]).scopes if family else ()))
-        tags = [
-            "incident",
-            *([_RECURRENCE] if family else []),
-            *marks,
-            *recording.place_tags(workspace, scopes),
-        ]
-        # Each of these makes it likelier that someone needs the record again.
-        signs = (account.diagnosed, marks or family, words.SEVERE.search(f"{account.title} {account.what}"))
-        header = {
-            "title": account.title,
-            "type": "episodic",
-            "importance": importance or IMPORTANCE[sum(map(bool, signs))],
-            "tags": tags,
-            "relations": [{"type": "supports", "target": family[0].id, "why": _RECURRENCE}]
-            if family
-            else None,
-        }
+        header = _header(workspace, account, marks, family, importance)
         written = recording.write_entry(workspace, _body(account), header, values, "memtool incident", by)
     if family:
         return Recorded("recurrence", written.id, written.path, _earlier(family[0]), adds)
@@ -174,6 +154,26 @@ def _header_news(values: Mapping[str, Any], marks: list[str], family: list[Recor
         for key, items in given.items()
         if {*map(str.casefold, items)} - {item.casefold() for each in family for item in getattr(each, key)}
     ]
+
+
+def _header(
+    workspace: Workspace, account: Account, marks: list[str], family: list[Record], importance: int | None
+) -> dict[str, Any]:
+    scopes = sorted(account.scopes or (account_of(family[0]).scopes if family else ()))
+    # Each of these makes it likelier that someone needs the record again.
+    signs = (account.diagnosed, marks or family, words.SEVERE.search(f"{account.title} {account.what}"))
+    return {
+        "title": account.title,
+        "type": "episodic",
+        "importance": importance or IMPORTANCE[sum(map(bool, signs))],
+        "tags": [
+            "incident",
+            *([_RECURRENCE] if family else []),
+            *marks,
+            *recording.place_tags(workspace, scopes),
+        ],
+        "relations": [{"type": "supports", "target": family[0].id, "why": _RECURRENCE}] if family else None,
+    }
 
 
 def _body(account: Account) -> str:

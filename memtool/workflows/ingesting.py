@@ -4,8 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from memtool.intake.catalog import Listed, Repositories, catalog
+from memtool.intake.catalog import Listed, catalog
 from memtool.intake.ledger import mark
+from memtool.intake.repositories import Repositories
 from memtool.intake.transcripts.files import LogFile, log_files, opened
 from memtool.intake.transcripts.formats import NOTES
 from memtool.intake.transcripts.model import UnknownFormat, Unreadable
@@ -41,7 +42,7 @@ def list_logs(workspace: Workspace) -> list[Listed]:
 def ingest(
     workspace: Workspace, paths: Sequence[Path] = (), project: str = "", everywhere: bool = False
 ) -> Ingested:
-    """With no paths, the catalog's logs of this repository, or of all."""
+    """With no paths, the catalog's logs of this repository, or of all. It loads neither index nor model."""
     logs = [log for path in paths for log in _logs_at(workspace, path)]
     if everywhere or not paths:
         listed = (each for each in list_logs(workspace) if each.here or everywhere)
@@ -68,11 +69,6 @@ def ingest(
     elif staging.new:
         result.set_aside = after_ingest(workspace, staging.new)
     return result
-
-
-def ingest_transcript(workspace: Workspace, transcript: Path) -> Ingested:
-    """For a hook at the end of a session. Searches no tool's folders, and loads neither index nor model."""
-    return ingest(workspace, [transcript])
 
 
 def _logs_at(workspace: Workspace, path: Path) -> list[LogFile]:

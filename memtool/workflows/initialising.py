@@ -23,6 +23,7 @@ _DECISION_FOLDERS = (
 )
 # What a folder of notes may hold. Anything else means that it serves another purpose.
 _ATTACHMENT_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".pdf", ".canvas", ".base")
+_NOTE_SUFFIXES = {*MARKDOWN_SUFFIXES, *_ATTACHMENT_SUFFIXES}
 
 
 class Initialised(NamedTuple):
@@ -45,12 +46,12 @@ def initialise(root: Path, hidden: bool) -> Initialised:
         Git(root)("init", "--quiet")
     sources = [folder for folder in _DECISION_FOLDERS if any((root / folder).glob("*.md"))]
     wanted = {
+        # The settings come first: once they stand, a second run completes an interrupted one.
+        SETTINGS_FILE: render("store/memtool.toml.j2", format=FORMAT, sources=sources),
         "memory/entries/.gitkeep": "",
         "staging/.gitignore": render("store/staging.gitignore"),
         "reports/.gitignore": render("store/reports.gitignore"),
     }
-    # The settings come first: once they stand, a second run completes an interrupted one.
-    wanted = {SETTINGS_FILE: render("store/memtool.toml.j2", format=FORMAT, sources=sources)} | wanted
     created = []
     for name, text in wanted.items():
         file = home / name
@@ -77,10 +78,7 @@ def _refuse_folders_in_use(home: Path) -> None:
             in_use = True
         elif name == "memory":
             suffixes = {file.suffix.lower() for file in _visible_files(folder)}
-            is_notes = suffixes & {*MARKDOWN_SUFFIXES} and suffixes <= {
-                *MARKDOWN_SUFFIXES,
-                *_ATTACHMENT_SUFFIXES,
-            }
+            is_notes = suffixes & {*MARKDOWN_SUFFIXES} and suffixes <= _NOTE_SUFFIXES
             in_use = bool(suffixes) and not is_notes
         else:
             in_use = folder.is_dir() and any(folder.iterdir())

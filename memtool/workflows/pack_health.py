@@ -22,6 +22,7 @@ _BUDGET = 1000
 # Each costs a pack, and the largest subjects are where repeats gather.
 _SUBJECTS_TRIED = 5
 _QUESTIONS_TRIED = 10
+# A pack is crowded if this share of it is near-repeats, unless it has too few records to tell.
 _CROWDED_REDUNDANCY = 0.2
 _CROWDED_RECORDS = 4
 # Two phrasings agree if the larger pack has this share of the smaller one's records.

@@ -1,7 +1,5 @@
 """Drafting a principle on a branch, for a person to ratify. No other code makes an L1 file."""
 
-import shutil
-import subprocess
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
@@ -12,7 +10,7 @@ from memtool.curate.meta.surroundings import Surroundings
 from memtool.curate.snapshot import Snapshot
 from memtool.errors import MemtoolError
 from memtool.proposals.branches import build_branch
-from memtool.proposals.reports import markdown_text
+from memtool.proposals.markdown import markdown_text
 from memtool.recall.pack.tiles import source_hash
 from memtool.records.drafting import Draft
 from memtool.records.emitting import key_lines
@@ -23,11 +21,9 @@ from memtool.records.record import DEFAULT_PROFILE, Record, digest_of
 from memtool.records.titles import slug, title_from_body
 from memtool.records.tombstones import Tombstones, how_to_lift
 from memtool.store import files
-from memtool.store.default_branch import main_remote
-from memtool.store.git import Git, GitError, read_blobs
+from memtool.store.git import Git, read_blobs
 from memtool.store.journal import Change
 from memtool.store.permissions import report_file
-from memtool.store.store import Store
 from memtool.store.templates import render
 from memtool.text.secrets import find_secrets, redact
 from memtool.workflows.adding import new_draft
@@ -85,31 +81,6 @@ def draft_candidate(workspace: Workspace, run: str, n: int) -> Drafted:
 
 def draft_statement(workspace: Workspace, proposed: Proposed) -> Drafted:
     return _draft(workspace, take_snapshot(workspace), proposed)
-
-
-def remote_for_pull_request(store: Store) -> str:
-    """Asked before the branch is made, so that a refusal leaves nothing behind."""
-    if not shutil.which("gh"):
-        raise MemtoolError("--pr needs GitHub's `gh`, which is not on the PATH. Install it, or drop --pr.")
-    if not (remote := main_remote(store.top)):
-        raise MemtoolError("The repository has no remote to open a pull request on. Add one, or drop --pr.")
-    return remote
-
-
-def open_pull_request(store: Store, remote: str, drafted: Drafted) -> str:
-    """Pushes the branch, and returns the pull request's address."""
-    rest = f"The branch {drafted.branch} stands: open its pull request with {drafted.pull_request_text}."
-    try:
-        Git(store.top)("push", "--set-upstream", "--", remote, f"{drafted.branch}:{drafted.branch}")
-    except GitError as error:
-        raise MemtoolError(f"{error}\n{rest}") from error
-    options = ["--head", drafted.branch, "--title", drafted.title, "--body-file", drafted.pull_request_text]
-    done = subprocess.run(
-        ["gh", "pr", "create", *options], cwd=store.root, input="", capture_output=True, text=True
-    )
-    if done.returncode:
-        raise MemtoolError(f"gh failed: {done.stderr.strip()}\n{rest}")
-    return done.stdout.strip().rpartition("\n")[2]
 
 
 def _unchanged(snapshot: Snapshot, digests: Mapping[str, str | None]) -> list[Record]:

@@ -85,11 +85,12 @@ def _faults_across_records(
             if (holder := index.resolve(record.id)) and holder.id == record.id and holder.path != path:
                 yield f"{holder.path} has the id `{record.id}` already. Choose another"
             if old and not among_changed(old.id):
-                users = [each.id for each in index.records() if old.id in _targets(each)]
+                users = [each.id for each in index.records() if old.id in header_targets(each)]
                 if users:
                     yield f"{', '.join(users)} would lose their link to `{old.id}`. Unlink them first"
-        for target in _targets(record) - (_targets(old) if old else set()):
-            if resolve(target) is None:
+        known = header_targets(old) if old else []
+        for target in header_targets(record):
+            if target not in known and resolve(target) is None:
                 yield f"`{target}` is no record. `memtool search` finds ids"
         if record.superseded_by and (cycle := supersession_cycle(record, resolve)):
             yield f"{' → '.join(cycle)} would supersede each other, and none would stay. Keep one of them"
@@ -99,5 +100,6 @@ def _signed_part(record: Record) -> tuple[object, ...]:
     return canonical_form(record), record.header.get("signature")
 
 
-def _targets(record: Record) -> set[str]:
-    return {*record.superseded_by, *(each.target for each in record.relations if not each.inline)}
+def header_targets(record: Record) -> list[str]:
+    """The records that must exist. A link in the text may dangle."""
+    return [*(each.target for each in record.relations if not each.inline), *record.superseded_by]

@@ -11,7 +11,7 @@ from memtool.feedback import Feedback
 from memtool.intake.ledger import Ledger
 from memtool.store.staging import staged_bullets
 from memtool.store.store import open_store
-from memtool.workflows.ingesting import ingest_transcript
+from memtool.workflows.ingesting import ingest
 from memtool.workflows.workspace import Workspace
 from tests.support import Project
 
@@ -47,7 +47,7 @@ def log(tmp_path):
 
 def test_a_bullet_names_its_conversation_and_time_and_stays_out_of_git(project, log):
     with Workspace(project.root, Feedback()) as workspace:
-        assert ingest_transcript(workspace, log).staged == 1
+        assert ingest(workspace, [log]).staged == 1
     assert project.read(CAPTURED) == f"- {RULE} <!-- conversation: s1 | at: 2025-03-01T10:00:00Z -->\n"
     project.put("reports/distill/run/report.md", RULE)
     assert not re.search("ingest|distill", project.git("status", "--porcelain", "-uall"))

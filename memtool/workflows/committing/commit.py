@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import IO
 
 from memtool.errors import MemtoolError, explained
-from memtool.provenance import risk
+from memtool.provenance import describing, risk
 from memtool.provenance.change_digest import commit_digests, file_digests
 from memtool.provenance.changes import FileChange, change_of, staged_change
 from memtool.provenance.identity import Identity, check_identity
@@ -16,6 +16,7 @@ from memtool.records.record import Record
 from memtool.records.tags import COMMIT_TAG
 from memtool.store import pending_commit
 from memtool.store.git import Git, OfflineGit
+from memtool.store.git_state import contains, unfinished_command
 from memtool.store.journal import Change
 from memtool.text.secrets import find_secrets
 from memtool.workflows.committing import staging
@@ -66,7 +67,7 @@ def _commit(
     workspace: Workspace, request: Request, offer: Callable[[Request], Request] | None, lock: IO[bytes]
 ) -> Committed:
     store, git = workspace.store, OfflineGit(workspace.store.top)
-    staging.refuse_unfinished(git)
+    _refuse_unfinished(git)
     changes = change_of(git, request.for_commit) if request.for_commit else staged_change(git)
     request = _completed(git, request, changes)
     keep(store, request)
@@ -101,18 +102,26 @@ def _commit(
     trailers = trailers_for(git, new.id, request.for_commit)
     made = landing.commit(f"{subject}\n\n{request.why}", trailers, digests, own_change=not request.for_commit)
     # An earlier commit can no longer be split or renamed.
-    advice = [] if request.for_commit else risk.advice(request.subject, request.why, changes)
-    explained = request.for_commit or None
-    return Committed(new.id, new.path, made, *rating, identity.email, explained, companions, advice)
+    advice = [] if request.for_commit else describing.advice(request.subject, request.why, changes)
+    earlier = request.for_commit or None
+    return Committed(new.id, new.path, made, *rating, identity.email, earlier, companions, advice)
+
+
+def _refuse_unfinished(git: Git) -> None:
+    if command := unfinished_command(git):
+        raise MemtoolError(
+            f"A {command} is in progress. Finish it with `git {command} --continue`, "
+            "then explain the result with `memtool commit --for SHA`."
+        )
 
 
 def _completed(git: Git, request: Request, changes: Sequence[FileChange]) -> Request:
     if request.for_commit:
-        explained = git.commit_of(request.for_commit) or ""
-        if git.maybe("merge-base", "--is-ancestor", explained, "HEAD") is None:
+        earlier = git.commit_of(request.for_commit) or ""
+        if not contains(git, "HEAD", earlier):
             raise MemtoolError(f"{request.for_commit} is not on this branch. Switch to one that has it.")
-        subject = request.subject or git("log", "-1", "--no-show-signature", "--format=%s", explained)
-        request = replace(request, for_commit=explained, subject=subject)
+        subject = request.subject or git("log", "-1", "--no-show-signature", "--format=%s", earlier)
+        request = replace(request, for_commit=earlier, subject=subject)
     elif not changes:
         raise MemtoolError("Nothing is staged. Stage the change with `git add`.")
     subject, why = " ".join(request.subject.split()), "\n".join(request.why.strip().splitlines())
@@ -146,7 +155,7 @@ def _draft(
     linked: Sequence[Record],
 ) -> Draft:
     branch = OfflineGit(workspace.store.top).branch()
-    scopes = risk.scopes(request.subject, [each.path for each in changes])
+    scopes = describing.scopes(request.subject, [each.path for each in changes])
     tags = [COMMIT_TAG, f"risk:{rating.level}", f"branch:{branch or 'detached'}"]
     header = {
         "title": request.subject,

@@ -2,7 +2,6 @@
 
 import shutil
 from collections.abc import Sequence
-from pathlib import Path
 
 from memtool.errors import MemtoolError
 from memtool.provenance import signers
@@ -13,24 +12,7 @@ from memtool.store import files, pending_commit
 from memtool.store.git import Git, OfflineGit, read_blobs
 from memtool.store.settings import SETTINGS_FILE
 from memtool.store.store import Store
-
-_UNDER_WAY = {
-    "rebase-merge": "rebase",
-    "rebase-apply": "rebase",
-    "MERGE_HEAD": "merge",
-    "CHERRY_PICK_HEAD": "cherry-pick",
-    "REVERT_HEAD": "revert",
-}
-
-
-def refuse_unfinished(git: Git) -> None:
-    folder = Path(git("rev-parse", "--absolute-git-dir"))
-    for marker, action in _UNDER_WAY.items():
-        if (folder / marker).exists():
-            raise MemtoolError(
-                f"A {action} is in progress. Finish it with `git {action} --continue`, "
-                "then explain the result with `memtool commit --for SHA`."
-            )
+from memtool.workflows.soundness import header_targets
 
 
 def own_index(store: Store, with_staged: bool) -> Git:
@@ -61,8 +43,7 @@ def stage_companions(
         record = waiting.pop(0)
         if add_if_lacking(record.path):
             # Without these, such as a recurrence's first incident, `check` would fail in a clone.
-            targets = [*(each.target for each in record.relations if not each.inline), *record.superseded_by]
-            waiting += filter(None, map(resolve, targets))
+            waiting += filter(None, map(resolve, header_targets(record)))
     path = signers.signers_path(store)
     name = store.from_top(path)
     staged = read_blobs(index, [f":0:{name}"]).get(f":0:{name}", b"").decode(errors="surrogateescape")

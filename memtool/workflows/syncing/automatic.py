@@ -43,7 +43,7 @@ def push_soon(store: Store, feedback: Feedback) -> None:
 
 
 @contextmanager
-def keep_in_step(store: Store, feedback: Feedback, seconds: float = PULL_SECONDS) -> Iterator[None]:
+def syncing_at_intervals(store: Store, feedback: Feedback, seconds: float = PULL_SECONDS) -> Iterator[None]:
     """Sync now and at intervals until the block ends, if the user has opted in. Neither end waits for git."""
     stop = threading.Event()
 

@@ -9,6 +9,7 @@ from memtool.records.bullets import read_bullets, without_bullets
 from memtool.records.record import Record
 from memtool.records.tombstones import Tombstones, is_purge
 from memtool.store.git import GitError, read_blobs
+from memtool.store.git_state import contains
 from memtool.workflows.exporting.places import is_export_path
 from memtool.workflows.syncing.checkout import undone_on_failure, without_merge_litter
 from memtool.workflows.syncing.driver import decoded, encoded
@@ -19,6 +20,7 @@ from memtool.workflows.syncing.running import SyncGit
 from memtool.workflows.syncing.screening import record_in, texts_of
 
 _BASE, _OURS, _THEIRS = "123"
+# How a git that lacks `merge-tree --write-tree` exits.
 _USAGE_EXIT = 129
 
 
@@ -41,10 +43,10 @@ def pull(repository: Repository, theirs: str) -> tuple[list[str], list[str]]:
     ours, purged = repository.head(), list[str]()
     if ours:
         _refuse_rewritten(repository, ours, theirs)
-        if repository.contains(ours, theirs):
+        if contains(repository.git, ours, theirs):
             return [], []
     merged = theirs
-    if ours and not repository.contains(theirs, ours):
+    if ours and not contains(repository.git, theirs, ours):
         tree, purged = _merged_tree(repository, ours, theirs)
         merged = repository.commit(tree, f"Merge {repository.upstream}", ours, theirs)
     # Hooks stay off, since one that runs memtool would wait for the lock. Never attended, so that a
@@ -64,7 +66,7 @@ def pull(repository: Repository, theirs: str) -> tuple[list[str], list[str]]:
 def _refuse_rewritten(repository: Repository, ours: str, theirs: str) -> None:
     """History is rewritten to be rid of a purged text, and a merge would push all of it back."""
     fork = repository.git.maybe("merge-base", "--fork-point", f"refs/remotes/{repository.upstream}", ours)
-    if fork and not repository.contains(theirs, fork):
+    if fork and not contains(repository.git, theirs, fork):
         raise StoppedError(
             "rewritten",
             f"The history of {repository.upstream} was rewritten, and a merge would bring the old one back. "

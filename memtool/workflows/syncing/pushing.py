@@ -1,7 +1,7 @@
 """Pushing, never by force, and only commits that hold nothing but memory."""
 
 from memtool.text.wording import counted
-from memtool.workflows.syncing.repository import Repository, StoppedError
+from memtool.workflows.syncing.repository import Repository, StoppedError, message_for
 from memtool.workflows.syncing.screening import record_in, refuse_faults, refuse_forgotten, texts_of
 
 _NAMED_PATHS = 3
@@ -64,8 +64,7 @@ def push_memory_branch(repository: Repository, ours: str, theirs: str | None) ->
     # Named after its content, so that a second run makes no second branch, and none is ever overwritten.
     name = f"memtool/memory-{tree[:_HASH_CHARACTERS]}"
     if not repository.git.maybe("ls-remote", "--", repository.remote or "", f"refs/heads/{name}"):
-        message = f"Update memory ({counted(len(changes), 'file')})"
-        _send(repository, repository.commit(tree, message, start), name)
+        _send(repository, repository.commit(tree, message_for(changes), start), name)
     return name
 
 

@@ -3,25 +3,18 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from memtool.errors import MemtoolError
 from memtool.records.record import kind_at
 from memtool.store.default_branch import main_remote
+from memtool.store.git_state import unfinished_command
 from memtool.store.questions import questions_path
 from memtool.store.settings import SETTINGS_FILE
 from memtool.store.store import Store, work_tree_of
+from memtool.text.wording import counted
 from memtool.workflows.syncing.running import SyncGit
-
-_UNDER_WAY = {
-    "MERGE_HEAD": "merge",
-    "rebase-merge": "rebase",
-    "rebase-apply": "rebase",
-    "CHERRY_PICK_HEAD": "cherry-pick",
-    "REVERT_HEAD": "revert",
-}
 
 
 class StoppedError(MemtoolError):
@@ -56,11 +49,9 @@ class Repository:
 
     def require_calm(self) -> str:
         """The current branch, if no other work of git's is under way."""
-        folder = Path(self.git("rev-parse", "--absolute-git-dir"))
-        for name, work in _UNDER_WAY.items():
-            if (folder / name).exists():
-                advice = f"Finish it with `git {work} --continue`, or give it up with `git {work} --abort`"
-                raise StoppedError("busy", f"A {work} is under way. {advice}, then sync again.")
+        if work := unfinished_command(self.git):
+            advice = f"Finish it with `git {work} --continue`, or give it up with `git {work} --abort`"
+            raise StoppedError("busy", f"A {work} is under way. {advice}, then sync again.")
         if self.git("ls-files", "--unmerged"):
             raise StoppedError("busy", "`git status` shows conflicts. Resolve them, then sync again.")
         if not (ref := self.git.maybe("symbolic-ref", "--quiet", "HEAD")):
@@ -83,9 +74,6 @@ class Repository:
     def may_carry(self, path: str) -> bool:
         """A principle counts once it is on the default branch, so it goes there by review, like code."""
         return self.in_store(path) and self.kind_of(path) != "l1"
-
-    def contains(self, commit: str, ancestor: str) -> bool:
-        return self.git.maybe("merge-base", "--is-ancestor", ancestor, commit) is not None
 
     def names(self, *args: str) -> list[str]:
         """From a command that ends each name in NUL."""
@@ -132,3 +120,8 @@ class Repository:
 
 def index_lines(changes: list[Difference]) -> bytes:
     return b"".join(os.fsencode(f"{each.mode} {each.blob}\t{each.path}\0") for each in changes)
+
+
+def message_for(changes: list[Difference]) -> str:
+    """No names: they may be made from text that is purged later."""
+    return f"Update memory ({counted(len(changes), 'file')})"

@@ -11,6 +11,7 @@ from memtool.store.git import Git, GitError
 
 # With nobody to press Ctrl-C, a remote that never answers must not hold up every later sync.
 _UNATTENDED_SECONDS = 300
+_FATAL_EXIT = 128
 _NO_PROMPTS = {
     "GIT_TERMINAL_PROMPT": "0",
     "GIT_ASKPASS": "",
@@ -54,7 +55,7 @@ class SyncGit(Git):
                 status = process.wait(None if self.attended else _UNATTENDED_SECONDS)
             except subprocess.TimeoutExpired:
                 os.killpg(process.pid, signal.SIGTERM)
-                return 128, b"", f"no answer in {_UNATTENDED_SECONDS} s"
+                return _FATAL_EXIT, b"", f"no answer in {_UNATTENDED_SECONDS} s"
             out.seek(0)
             errors.seek(0)
             said = errors.read().decode(errors="replace").splitlines()

@@ -5,8 +5,7 @@ import posixpath
 
 from memtool.store.files import HALF_WRITTEN
 from memtool.store.pending_commit import is_pending
-from memtool.text.wording import counted
-from memtool.workflows.syncing.repository import Repository, StoppedError, index_lines
+from memtool.workflows.syncing.repository import Repository, StoppedError, index_lines, message_for
 from memtool.workflows.syncing.running import SyncGit
 from memtool.workflows.syncing.screening import refuse_faults
 
@@ -36,17 +35,14 @@ def save(repository: Repository) -> tuple[list[str], list[str]]:
     changes = [each for each in found if repository.may_carry(each.path)]
     if changes:
         refuse_faults(repository, changes, "Nothing was committed.")
-        # No names: they may be made from text that is purged later.
-        message = f"Update memory ({counted(len(changes), 'file')})"
-        commit = repository.commit(repository.tree_with(head, changes), message, head)
+        commit = repository.commit(repository.tree_with(head, changes), message_for(changes), head)
         # The index first: a kill in between leaves memory staged, and not a staged undoing of it.
         repository.git("update-index", "-z", "--index-info", input=index_lines(changes))
         repository.git(
             "update-ref", "-m", "memtool sync", f"refs/heads/{repository.branch}", commit, head or ""
         )
-    return [each.path for each in changes], [
-        each.path for each in found if not repository.may_carry(each.path)
-    ]
+    principles = [each.path for each in found if not repository.may_carry(each.path)]
+    return [each.path for each in changes], principles
 
 
 def _is_litter(path: str) -> bool:

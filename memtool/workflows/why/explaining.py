@@ -4,13 +4,13 @@ from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
 from memtool.errors import MemtoolError
-from memtool.provenance import blame
+from memtool.provenance.clone import is_shallow
 from memtool.provenance.verifying import TAMPERED, UNSIGNED, VALID, Signature, signatures
 from memtool.store.git import OfflineGit
 from memtool.text.secrets import redact
 from memtool.workflows.why import questions, quoting
 from memtool.workflows.why.archive import Archive, Lead
-from memtool.workflows.why.findings import DEFAULT_LIMIT, Entry, Explanation, Quote
+from memtool.workflows.why.findings import DEFAULT_LIMIT, Entry, Explanation, Message, Quote
 from memtool.workflows.why.history import CUT_OFF, FORGOTTEN, History, Trail
 from memtool.workflows.why.subjects import subject_of
 from memtool.workflows.workspace import Workspace
@@ -48,33 +48,20 @@ def explain(workspace: Workspace, text: str, folder: Path, limit: int = DEFAULT_
     told.messages = [history.message(each) for each in trail.bare[:limit]]
     told.omitted = len(_once([*leads, *trail.leads, *trail.nearby])) - len(leads) + len(trail.bare[limit:])
 
-    quotes = [
-        Quote(quoting.quote(lead.record, wanted), entry.id, entry.signature)
-        if _quotable(entry, lead)
-        else None
-        for lead, entry in zip(leads, told.entries, strict=True)
-    ]
+    quotes = [_quote_of(lead, entry, wanted) for lead, entry in zip(leads, told.entries, strict=True)]
     own = list(filter(None, quotes[: len(direct)]))
     nearby = list(filter(None, quotes[len(direct) :]))
-    messages = [
-        Quote(
-            " — ".join(filter(None, (each.subject, quoting.opening(each.body)))),
-            each.commit,
-            "commit message",
-        )
-        for each in told.messages
-        if each.subject and each.mark != CUT_OFF
-    ]
+    messages = [_message_quote(each) for each in told.messages if each.subject and each.mark != CUT_OFF]
     # A record about the file explains the file, but perhaps not this line.
     told.answer = (own + nearby or messages if kind == "path" else own + messages or nearby)[:MAX_QUOTES]
     told.gap = _gap(told, trail, answered=bool(own or (nearby and kind == "path")))
-    _account(told)
+    _list_by_signature(told)
     told.notes += _changed_since(direct, told, archive)
     if kind == "question" and not told.gap:
         told.gap = _shortfall(text, leads)
     if trail.uncommitted and (trail.leads or trail.bare):
         told.notes.append("Some of these lines are not committed yet.")
-    if kind in ("line", "path") and blame.is_shallow(git):
+    if kind in ("line", "path") and is_shallow(git):
         told.notes.append("This clone is shallow. `git fetch --unshallow` brings the older history.")
     return told
 
@@ -117,11 +104,18 @@ def _entry(
     )
 
 
-def _quotable(entry: Entry, lead: Lead) -> bool:
-    return lead.record.current and entry.signature not in _ALTERED
+def _quote_of(lead: Lead, entry: Entry, wanted: Collection[str]) -> Quote | None:
+    if not lead.record.current or entry.signature in _ALTERED:
+        return None
+    return Quote(quoting.quote(lead.record, wanted), entry.id, entry.signature)
 
 
-def _account(told: Explanation) -> None:
+def _message_quote(message: Message) -> Quote:
+    text = " — ".join(filter(None, (message.subject, quoting.opening(message.body))))
+    return Quote(text, message.commit, "commit message")
+
+
+def _list_by_signature(told: Explanation) -> None:
     for entry in told.entries:
         {VALID: told.verified, UNSIGNED: told.unsigned}.get(entry.signature, told.flagged).append(entry.id)
 

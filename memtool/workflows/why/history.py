@@ -55,15 +55,15 @@ class History:
         return trail
 
     def of_place(self, place: Place) -> Trail:
-        dated = self._archive.has_commits
-        names = blame.names_of(self._git, place.path) if dated and not place.is_folder else [place.path]
+        has_commits = self._archive.has_commits
+        names = blame.names_of(self._git, place.path) if has_commits and not place.is_folder else [place.path]
         if place.lines:
             blamed = self._blamed(place, *place.lines)
             what = "this line" if place.lines[0] == place.lines[1] else "these lines"
             trail = self._trail(blame.logged(self._git, blamed.commits), f"wrote {what}", names, lines=True)
             trail.uncommitted = blamed.uncommitted
         else:
-            log = blame.log_of(self._git, place.path, follow=not place.is_folder) if dated else []
+            log = blame.log_of(self._git, place.path, follow=not place.is_folder) if has_commits else []
             trail = self._trail(log, "changed this path", names)
             trail.uncommitted = not log
         trail.nearby = self._archive.about(names)
@@ -115,9 +115,7 @@ class History:
     def _blamed(self, place: Place, first: int, last: int) -> blame.Blamed:
         if place.is_folder:
             raise MemtoolError(f"{place.path} is a folder. Leave out the line, or name a file.")
-        revision = place.deleted_in and (
-            place.deleted_in if place.deleted_in == "HEAD" else f"{place.deleted_in}^"
-        )
+        revision = place.deleted_in if place.deleted_in in (None, "HEAD") else f"{place.deleted_in}^"
         if revision:
             data = self._git.raw("cat-file", "blob", f"{revision}:{place.path}")
         else:

@@ -6,7 +6,7 @@ import pytest
 from memtool.feedback import Feedback
 from memtool.store.settings import user_settings_file
 from memtool.store.store import open_store
-from memtool.workflows.syncing.automatic import failure_file, is_opted_in, keep_in_step, one_at_a_time
+from memtool.workflows.syncing.automatic import failure_file, is_opted_in, one_at_a_time, syncing_at_intervals
 from tests.support import Project
 
 
@@ -48,7 +48,7 @@ def test_a_write_is_pushed_and_does_not_wait_for_it(own, remote):
 
 def test_it_pulls_at_the_start_and_again_later(own, two):
     opt_in(two.root)
-    with keep_in_step(open_store(two.root), Feedback(), seconds=0.7):
+    with syncing_at_intervals(open_store(two.root), Feedback(), seconds=0.7):
         for name in ("first", "second"):
             own.write(name, f"The {name} fact.")
             own.run("sync")

@@ -10,7 +10,7 @@ from memtool.proposals.proposal import Item, Proposal
 from memtool.recall.pack.redundancy import quoted_text
 from memtool.text.sentences import sentences
 from memtool.workflows.curating import publish
-from memtool.workflows.verifying import with_verification
+from memtool.workflows.recall_effects import with_verification
 from memtool.workflows.workspace import Workspace
 from tests.bpe import real_tokens
 

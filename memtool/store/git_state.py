@@ -1,0 +1,24 @@
+"""Where the repository stands, for commands that are about to commit."""
+
+from pathlib import Path
+
+from memtool.store.git import Git
+
+# A rebase comes first, since it may have stopped in a merge or a cherry-pick of its own.
+_UNDER_WAY = {
+    "rebase-merge": "rebase",
+    "rebase-apply": "rebase",
+    "MERGE_HEAD": "merge",
+    "CHERRY_PICK_HEAD": "cherry-pick",
+    "REVERT_HEAD": "revert",
+}
+
+
+def unfinished_command(git: Git) -> str | None:
+    """The git command that waits for `--continue`."""
+    folder = Path(git("rev-parse", "--absolute-git-dir"))
+    return next((command for marker, command in _UNDER_WAY.items() if (folder / marker).exists()), None)
+
+
+def contains(git: Git, commit: str, ancestor: str) -> bool:
+    return git.maybe("merge-base", "--is-ancestor", ancestor, commit) is not None
