@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from memtool.curate.error_text import days_in, steady_lines
-from memtool.curate.failure_words import UNKNOWN_CAUSE
+from memtool.curate.failure_words import TELLING, UNKNOWN_CAUSE
 from memtool.curate.incidents import parts_of
 from memtool.curate.subject_terms import subject_terms
 from memtool.records.record import Record
@@ -16,8 +16,6 @@ from memtool.text.sentences import sentences
 
 _HEADINGS = ("what happened", "root cause", "fix applied", "watch for")
 _PROSE = ("title", "what", "cause", "fix", "watch")
-# Stop words to a search, but news in an incident.
-_TELLING = re.compile(r"\b(?:again|not|no|never|\w+n't|cannot|all|some|both|also|erneut|wieder)\b")
 
 
 @dataclass(frozen=True)
@@ -86,7 +84,7 @@ def _says(old: str, new: str) -> bool:
         return False
     # The judge lets a small remainder pass, and takes "raised" and "lowered" both for "changed". So the old
     # sentence must have each word as well.
-    told = set(_TELLING.findall(new.casefold())) <= set(_TELLING.findall(old.casefold()))
+    told = set(TELLING.findall(new.casefold())) <= set(TELLING.findall(old.casefold()))
     ours, theirs = dict(subject_terms(new)), dict(subject_terms(old))
     return told and ours.keys() <= theirs.keys()
 

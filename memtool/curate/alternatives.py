@@ -5,16 +5,17 @@ from collections.abc import Iterator
 from itertools import dropwhile, takewhile
 
 from memtool.curate import choice_words as words
+from memtool.text.markup import LIST_MARKER
 from memtool.text.terms import indexed_terms
 
 # A tag is a handle. The alternative stands in full in the text.
 _WORDS_IN_A_NAME = 6
-_BULLET = re.compile(r"\s*(?:[-*+•]|\d{1,3}[.)])\s+")
+_BULLET = re.compile(rf"\s*{LIST_MARKER}")
 _REASON_MARK = re.compile(r":\s|\s[-–—]+\s|—|(?<!\bvs)\.\s|\s->\s")
 _ASIDE = re.compile(r"\s\([^()]*\)")
-_CHOSEN = re.compile(r"[(\[](?:chosen|selected|gewählt)\b", re.IGNORECASE)
 _WORD = r"\w+(?:[.']\w+)*(?:\+\+|#)?"
-_ARTICLES = ("a", "an", "the")
+# Stands for the aside "(chosen)": what it follows was not turned down.
+_CHOSEN_MARK = "\0"
 
 
 def listed(text: str) -> list[str]:
@@ -27,7 +28,7 @@ def listed(text: str) -> list[str]:
 def names_in(alternative: str) -> list[str]:
     """`Redis, too slow` names one thing, and `Redis, Kafka (too big)` two."""
     names: list[str] = []
-    for clause in _ASIDE.sub(lambda aside: " \0" if _CHOSEN.search(aside[0]) else "", alternative).split(";"):
+    for clause in _ASIDE.sub(_mark_if_chosen, alternative).split(";"):
         head, *reason = _REASON_MARK.split(clause, maxsplit=1)
         for piece in re.split(r",\s|,(?=\D)|\sor\s", head):
             said = piece.replace("*", "").replace("`", "").casefold().split()
@@ -36,7 +37,7 @@ def names_in(alternative: str) -> list[str]:
             said = list(dropwhile(words.LEADING.__contains__, said)) or said
             name = said[:1] + list(takewhile(lambda word: word not in words.REASONING, said[1:]))
             text = " ".join(name[:_WORDS_IN_A_NAME])
-            if tag_name(text) and "\0" not in piece and text.rstrip(".") not in words.NOTHING:
+            if tag_name(text) and _CHOSEN_MARK not in piece and text.rstrip(".") not in words.NOTHING:
                 names.append(text)
             if len(name) < len(said):
                 return names
@@ -46,6 +47,10 @@ def names_in(alternative: str) -> list[str]:
     return names
 
 
+def _mark_if_chosen(aside: re.Match[str]) -> str:
+    return f" {_CHOSEN_MARK}" if words.CHOSEN.search(aside[0]) else ""
+
+
 def tag_name(name: str) -> str:
     """Keeps `c++`, `c#` and `node.js` apart from `c` and `node`."""
     return "-".join(re.findall(_WORD, name.casefold())).replace("'", "")
@@ -53,7 +58,7 @@ def tag_name(name: str) -> str:
 
 def chooses(statement: str, name: str) -> bool:
     """Whether the statement takes up the named thing, rather than drop it or pass over it."""
-    wanted = [word for word in tag_name(name).split("-") if word not in _ARTICLES]
+    wanted = [word for word in tag_name(name).split("-") if word not in words.ARTICLES]
     chosen = list(_chosen_words(statement))
     return bool(wanted) and (
         {*map(_stem, wanted)} <= {*map(_stem, chosen)}
@@ -92,7 +97,7 @@ def _chosen_words(statement: str) -> Iterator[str]:
 
 
 def _dismisses(word: str, before: list[str]) -> bool:
-    if word in ("from", "off"):
+    if word in words.LEAVING:
         return not words.MOVING.isdisjoint(before)
     if word == "over":
         return not words.COMPARING.isdisjoint(before)
@@ -105,4 +110,4 @@ def _turns(word: str, before: list[str], dismissed_by: str) -> bool:
     """Whether what follows this word is chosen again."""
     if word in words.SUCCESSOR_AFTER.get(dismissed_by, ()):
         return True
-    return word in words.CHOOSING and before[-1] in (",", "and", "we", "then", "instead", "in")
+    return word in words.CHOOSING and before[-1] in words.BEFORE_A_CHOICE

@@ -1,5 +1,7 @@
 """The words by which a sentence chooses a thing or turns it down. English, and the commonest German."""
 
+import re
+
 
 def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
@@ -9,6 +11,8 @@ CHOOSING = _words(
     """use uses using adopt adopts adopting choose chose pick picked keep keeps keeping prefer stay add
     introduce store run put go move switch migrate favour favor nutzen verwenden"""
 )
+BEFORE_A_CHOICE = _words(", and we then instead in")
+CHOSEN = re.compile(r"[(\[](?:chosen|selected|gewählt)\b", re.IGNORECASE)
 DENYING = _words("not no never don't won't can't cannot shouldn't doesn't nor stop quit nicht kein keine")
 DISMISSING = _words(
     """drop drops dropped dropping remove removes removed removing replace replaces replaced replacing avoid
@@ -22,6 +26,7 @@ BEFORE_A_VERB = _words(", and we will to then should must also now")
 CONTRASTING = _words("instead rather unlike without")
 # "over" and "from" dismiss only after these: "gRPC over HTTP/2" and "serve from Redis" dismiss nothing.
 COMPARING = _words("choose chose pick picked prefer favour favor use adopt")
+LEAVING = _words("from off")
 MOVING = _words(
     "move moves moved moving migrate migrated migrating switch switched switching away change port"
 )
@@ -29,11 +34,12 @@ MOVING = _words(
 SUCCESSOR_AFTER = {
     **dict.fromkeys(("replace", "replaced", "replacing"), _words("with by")),
     **dict.fromkeys(("swap", "ditch", "drop", "leave", "abandon"), _words("for")),
-    **dict.fromkeys(("from", "off"), _words("to onto into")),
+    **dict.fromkeys(LEAVING, _words("to onto into")),
 }
 # After these comes an explanation, in which anything may be named.
 EXPLAINING = _words("because since although though whereas weil da")
 BEING = _words("is are was were be been will has have gets wird")
+ARTICLES = _words("a an the")
 # Before an alternative's name, and no part of it.
 LEADING = _words("use using adopt adopting keep keeping a an the just and or")
 # After an alternative's name: the reason begins.

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from statistics import fmean, median
 
-from memtool.curate.clusters_similarity import Similarity
 from memtool.curate.incidents import apart, is_incident
+from memtool.curate.similarity import Similarity
 from memtool.curate.snapshot import Snapshot
 from memtool.records.record import Record
 from memtool.text.judge.language import language

@@ -38,3 +38,5 @@ SEVERE = re.compile(
     r"\b(?:outage|downtime|data loss|lost data|corrupt\w*|breach|in production|customers|ausfall)\b",
     re.IGNORECASE,
 )
+# Stop words to a search, but news in an incident.
+TELLING = re.compile(r"\b(?:again|not|no|never|\w+n't|cannot|all|some|both|also|erneut|wieder)\b")

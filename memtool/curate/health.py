@@ -18,6 +18,8 @@ _WEEK = timedelta(days=7)
 _MONTH = timedelta(days=30)
 _PILE_OF_CONFLICTS = 3
 _DAYS_PER_MONTH = 30.44
+# A shorter span is told in months, since rounding to years would be far off.
+_YEARS_FROM_MONTHS = 24
 
 
 class Due(NamedTuple):
@@ -73,7 +75,7 @@ def _hygiene(
         yield f"{conflicts} conflicts have piled up"
     oldest = min((record.created for record in records if record.created), default=now)
     if now - (last or oldest) > _MONTH:
-        yield f"it is monthly, and {_since(last, now)}"
+        yield f"it is monthly, and {since_last_run(last, now)}"
 
 
 def _consolidation(entries: Sequence[Record], last: datetime | None, now: datetime) -> Iterator[str]:
@@ -86,10 +88,10 @@ def _consolidation(entries: Sequence[Record], last: datetime | None, now: dateti
         if count >= _COMMIT_ENTRIES_ON_ONE_TOPIC:
             yield f"{count} new commit entries on {SCOPE_PREFIX}{topic}"
     if len(entries) > _WEEKLY_ABOVE_ENTRIES and (not last or now - last > _WEEK):
-        yield f"it is weekly above {_WEEKLY_ABOVE_ENTRIES} entries, and {_since(last, now)}"
+        yield f"it is weekly above {_WEEKLY_ABOVE_ENTRIES} entries, and {since_last_run(last, now)}"
 
 
-def _since(last: datetime | None, now: datetime) -> str:
+def since_last_run(last: datetime | None, now: datetime) -> str:
     return f"last ran {(now - last).days} days ago" if last else "has not run in this clone"
 
 
@@ -97,4 +99,4 @@ def _span(days: int) -> str:
     months = round(days / _DAYS_PER_MONTH)
     if days < _MONTH.days:
         return counted(days, "day")
-    return counted(months, "month") if months < 24 else counted(round(months / 12), "year")
+    return counted(months, "month") if months < _YEARS_FROM_MONTHS else counted(round(months / 12), "year")

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from functools import lru_cache
 from itertools import islice
@@ -20,6 +20,20 @@ def governs(globs: tuple[str, ...], paths: Iterable[str]) -> bool:
     spec = _compiled(globs)
     cleaned = (posixpath.normpath(path.replace("\\", "/")) for path in paths)
     return any(spec.match_file(path) or _whole_folder(spec, path) for path in cleaned)
+
+
+def apart_by_globs(ours: Collection[str], theirs: Collection[str]) -> bool:
+    """Whether both lists name files, and surely no file is in both."""
+    return bool(ours and theirs) and not any(_overlap(one, other) for one in ours for other in theirs)
+
+
+def _overlap(one: str, other: str) -> bool:
+    """Whether two globs might match one file, going by their fixed start and end."""
+    if not set("{[?!").isdisjoint(one + other):
+        return True
+    starts = sorted((glob.split("*")[0].removeprefix("./") for glob in (one, other)), key=len)
+    ends = sorted((glob.rpartition("*")[2] if "*" in glob else "" for glob in (one, other)), key=len)
+    return starts[1].startswith(starts[0]) and ends[1].endswith(ends[0])
 
 
 def _whole_folder(spec: PathSpec[Any], path: str) -> bool:

@@ -19,13 +19,18 @@ from memtool.records.fields import (
     text_list,
     text_of,
 )
-from memtool.records.record import INQUIRY_STATUSES, STATUSES, TYPES
+from memtool.records.record import INQUIRY_STATUSES, STATUSES, TYPES, digest_of
 
 _TEXT_KEYS = ("id", "title", "name", "description", "project", "profile", "conversation", "key")
 _DATE_KEYS = ("created", "updated", "date", "review_after")
 # No look-alike characters. Nine of them make a collision between branches unlikely at a million records.
 _ID_ALPHABET = "abcdefghjkmnpqrstuvwxyz23456789"
 _ID_CHARACTERS = 9
+
+
+def derived_id(seed: str) -> str:
+    """The same in every clone and version: an import knows a forgotten item by it."""
+    return "m" + digest_of(seed.encode())[:_ID_CHARACTERS]
 
 
 def new_id() -> str:

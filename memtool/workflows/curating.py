@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from memtool.curate.distill.meeting import Embed
 from memtool.curate.hygiene.curator import hygiene as hygiene_curator
+from memtool.curate.newcomers import Embed
 from memtool.curate.snapshot import Snapshot
 from memtool.errors import MemtoolError
 from memtool.proposals.decided import decided_fingerprints

@@ -302,6 +302,13 @@ def test_the_store_is_not_repeated_or_overruled(project):
     assert records(project)[POOL].status == "superseded"
 
 
+@pytest.mark.parametrize(("glob", "kind"), [("api/db/**", "conflict"), ("web/**", "import")])
+def test_a_contradiction_counts_wherever_the_globs_can_meet(project, glob, kind):
+    project.write("pool", POOL, applies_to=[glob])
+    project.put("api/AGENTS.md", f"- {POOL.replace('20', '50')}\n")
+    assert [each["kind"] for each in project.json("import")["items"]] == [kind]
+
+
 def test_forgotten_text_stays_out(project):
     bring_in(project, export(project, POOL))
     project.run("forget", records(project)[POOL].id, "--yes")

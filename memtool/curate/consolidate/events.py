@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import timedelta
 
 from memtool.curate import incident_words as words
-from memtool.curate.consolidate.pairs import Pair
+from memtool.curate.consolidate.pairs import NAMES_SHOWN, Pair
 from memtool.curate.consolidate.reading import COMMIT_KEY, Link, Reading, anchors_in, spoken, whole_terms_in
 from memtool.curate.incidents import files_of, tagged
 from memtool.curate.tiles.constraints import constraints_in
@@ -17,6 +17,7 @@ _ALIKE_WITH_ANCHOR = 0.1
 # The share of the shorter passage's terms that the other has too, and the least number of them.
 _SAME_CAUSE = 0.5
 _SHARED_TERMS = 2
+_CAUSE_WORDS_SHOWN = 4
 # Work is committed within days of the decision or the incident. A lesson is written within weeks.
 _SAME_WORK = timedelta(days=3)
 _SAME_WORK_ON_A_FILE = timedelta(days=14)
@@ -50,14 +51,18 @@ def between_incidents(pair: Pair) -> Link | None:
     blamed = words.SIDE_EFFECT.search(" ".join(new_cause)) and len(brought) >= _SHARED_TERMS
     if (named or blamed) and not _same(old_cause, new_cause):
         shown = named or list(brought.values())
-        why = f"Its cause is what the earlier fix brought in: {spoken(shown[:3])}."
+        why = f"Its cause is what the earlier fix brought in: {spoken(shown[:NAMES_SHOWN])}."
         return Link(later, "caused_by", first, why, (later.quote(shown, new_cause), first.quote(shown, fix)))
     common = list(_shared(new_cause, old_cause).values())
     again = words.RECURRENCE.search(f"{later.record.title} {later.prose} {' '.join(later.record.tags)}")
     if _same(old_cause, new_cause) or (again and len(common) >= _SHARED_TERMS):
         quotes = later.quote(common, new_cause), first.quote(common, old_cause)
         return Link(
-            later, "supports", first, f"A recurrence, with the same cause: {spoken(common[:4])}.", quotes
+            later,
+            "supports",
+            first,
+            f"A recurrence, with the same cause: {spoken(common[:_CAUSE_WORDS_SHOWN])}.",
+            quotes,
         )
     return pair.by_anchors(later, "related_to", "Both incidents name") if pair.anchors else None
 

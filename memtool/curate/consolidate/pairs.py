@@ -6,15 +6,15 @@ from dataclasses import dataclass
 from datetime import timedelta
 from itertools import combinations
 
-from memtool.curate.clusters_similarity import Similarity
 from memtool.curate.consolidate.reading import Link, Reading, spoken
+from memtool.curate.similarity import Similarity
 from memtool.text.wording import counted
 
 # A name that more records share is part of the project's vocabulary, and ties no two of them.
 _RARE_UP_TO = 5
 # Among incidents and commits a file or an error does tie many: each is paired with this many before it.
 _EVENTS_BEFORE = 3
-_NAMES_SHOWN = 3
+NAMES_SHOWN = 3
 _TELLING_TERMS = 8
 
 
@@ -52,7 +52,7 @@ class Pair:
         return self.later if reading is self.earlier else self.earlier
 
     def by_anchors(self, source: Reading, kind: str, opening: str, keys: Sequence[str] = ()) -> Link:
-        keys, target = (keys or self.anchors)[:_NAMES_SHOWN], self.other(source)
+        keys, target = (keys or self.anchors)[:NAMES_SHOWN], self.other(source)
         ours, theirs = ([each.anchors[key] for key in keys] for each in (source, target))
         quotes = source.quote(ours), target.quote(theirs)
         return Link(source, kind, target, f"{opening} {spoken(ours)}.", quotes)
@@ -60,7 +60,7 @@ class Pair:
     def by_terms(self, source: Reading, kind: str, opening: str) -> Link:
         target = self.other(source)
         shared = sorted(self.terms, key=lambda term: not self.in_a_title(term))
-        why = f"{opening} {spoken(self.measure.words(shared, _NAMES_SHOWN))}."
+        why = f"{opening} {spoken(self.measure.words(shared, NAMES_SHOWN))}."
         return Link(source, kind, target, why, (source.quote_terms(shared), target.quote_terms(shared)))
 
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from memtool.curate.clusters_similarity import has_own_title, without_secrets
 from memtool.curate.incident_words import FAILURE
 from memtool.curate.incidents import files_of, is_incident, parts_of, tagged
+from memtool.curate.similarity import has_own_title, without_secrets
 from memtool.curate.subject_terms import subject_terms
 from memtool.records.record import Record
 from memtool.records.tags import COMMIT_TAG, DECISION_TAG

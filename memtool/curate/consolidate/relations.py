@@ -5,13 +5,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from memtool.curate.clusters import Neighbourhood
-from memtool.curate.clusters_similarity import Similarity
 from memtool.curate.consolidate import events, subjects
 from memtool.curate.consolidate.citations import citations
 from memtool.curate.consolidate.pairs import Pair, pairs_among
 from memtool.curate.consolidate.reading import Link, Reading
 from memtool.curate.hygiene.survey import Survey
 from memtool.curate.incidents import apart, tagged
+from memtool.curate.similarity import Similarity
 from memtool.proposals import record_edits
 from memtool.proposals.proposal import Item, subject
 from memtool.records.record import Record, Relation

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import PurePosixPath
 from typing import Any
@@ -10,9 +10,10 @@ from typing import Any
 from memtool.curate.distill.candidates import Candidate, Target, candidate_of
 from memtool.curate.distill.forgotten import UNQUOTED, forgotten_item
 from memtool.curate.distill.items import discard_item, new_record_item
-from memtool.curate.distill.meeting import Embed, meet_records
+from memtool.curate.distill.meeting import meet_records
 from memtool.curate.distill.personal import sent
 from memtool.curate.distill.writing import KINDS, Writer
+from memtool.curate.newcomers import Embed
 from memtool.curate.snapshot import Snapshot
 from memtool.errors import MemtoolError
 from memtool.proposals.proposal import Item, Proposal, numbered
@@ -64,17 +65,7 @@ def settle(
             bullet = UNQUOTED if tombstones.of_text(said := given.get("bullet", "")) else redact(said)
             errors.append({"item": n, "bullet": bullet, "error": redact(str(error))})
     meet_records(snapshot, list(promoted.values()), embed)
-    warnings = [
-        f"{items[n].details['path']} {'contradicts' if judgement.conflicting else 'overlaps'} {record.id}. "
-        + (
-            "Packs will mark both."
-            if items[n].details.get("personal")
-            else "Run memtool hygiene to settle that."
-        )
-        for n, candidate in promoted.items()
-        for record, judgement in candidate.meetings
-        if record.current and (judgement.conflicting or not items[n].details.get("personal"))
-    ]
+    warnings = [line for n, each in promoted.items() for line in _warnings(items[n], each)]
     discarded, remaining = len(items) - len(promoted), len(snapshot.bullets) - len(inbox.settled)
     return Proposal(
         "distill",
@@ -84,6 +75,15 @@ def settle(
         (*(f"Entry {each['item']} of the batch: {each['error']}" for each in errors), *warnings),
         {"promoted": len(promoted), "discarded": discarded, "remaining": remaining, "errors": errors},
     )
+
+
+def _warnings(item: Item, candidate: Candidate) -> Iterator[str]:
+    personal = item.details.get("personal")
+    advice = "Packs will mark both." if personal else "Run memtool hygiene to settle that."
+    for record, judgement in candidate.meetings:
+        if record.current and (judgement.conflicting or not personal):
+            verb = "contradicts" if judgement.conflicting else "overlaps"
+            yield f"{item.details['path']} {verb} {record.id}. {advice}"
 
 
 class _Inbox:

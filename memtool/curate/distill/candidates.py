@@ -5,13 +5,12 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
+from memtool.curate.newcomers import Meeting
 from memtool.intake.inbox import from_chat
 from memtool.records.bullets import Bullet
 from memtool.records.dates import format_time
-from memtool.records.record import Record
 from memtool.store.store import Layout
 from memtool.text.durability import Assessment, assess
-from memtool.text.judge import Judgement
 from memtool.text.secrets import redact
 
 _UNDATED = datetime.max.replace(tzinfo=UTC)
@@ -23,13 +22,6 @@ class Target(NamedTuple):
     kind: str
     name: str
     project: str
-
-
-class Meeting(NamedTuple):
-    """The judge's side `a` is the candidate, and `b` the record."""
-
-    record: Record
-    judgement: Judgement
 
 
 @dataclass(eq=False)

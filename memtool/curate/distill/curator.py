@@ -8,9 +8,10 @@ from datetime import timedelta
 from memtool.curate.distill.candidates import Candidate, candidates_of
 from memtool.curate.distill.forgotten import forgotten_item
 from memtool.curate.distill.items import IN_MEMORY, discard_item, keeping_item
-from memtool.curate.distill.meeting import Embed, meet_records, without_repeats
+from memtool.curate.distill.meeting import meet_records, without_repeats
 from memtool.curate.distill.personal import suggested
 from memtool.curate.distill.writing import Writer, quoting
+from memtool.curate.newcomers import Embed
 from memtool.curate.snapshot import Snapshot
 from memtool.intake.inbox import EMPTY_INBOX
 from memtool.proposals.proposal import BEST, Item, Proposal, numbered
@@ -49,11 +50,7 @@ def distill(
     meet_records(snapshot, worthy, embed)
     kept, twice_rejected = [], 0
     for candidate in worthy:
-        item = keeping_item(writer, candidate)
-        if personal and item.kind != "discard" and candidate.first_person:
-            item = suggested(writer, item, candidate)
-        if item.fingerprint in snapshot.rejected:
-            item = discard_item(writer, candidate, "turned down in an earlier run")
+        item = _item_for(snapshot, writer, candidate, personal)
         if item.fingerprint in snapshot.rejected:
             twice_rejected += len(candidate.bullets)
         elif item.kind == "discard":
@@ -94,6 +91,16 @@ def _sifted(snapshot: Snapshot, writer: Writer) -> Iterator[tuple[Candidate, Ite
             yield candidate, discard_item(writer, candidate, assessment.reason, assessment.obvious)
         else:
             yield candidate, None
+
+
+def _item_for(snapshot: Snapshot, writer: Writer, candidate: Candidate, personal: bool) -> Item:
+    """What was turned down as a record comes back as a discard."""
+    item = keeping_item(writer, candidate)
+    if personal and item.kind != "discard" and candidate.first_person:
+        item = suggested(writer, item, candidate)
+    if item.fingerprint in snapshot.rejected:
+        return discard_item(writer, candidate, "turned down in an earlier run")
+    return item
 
 
 def _rank(candidate: Candidate) -> tuple[bool, bool, int, float]:

@@ -4,8 +4,9 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-from memtool.curate.distill.candidates import Candidate, Meeting
+from memtool.curate.distill.candidates import Candidate
 from memtool.curate.distill.writing import Writer, evidence_for, removal
+from memtool.curate.newcomers import Meeting
 from memtool.proposals.operations import AddValues
 from memtool.proposals.proposal import Choice, Item, Subject, subject
 from memtool.proposals.record_edits import supersede

@@ -1,27 +1,23 @@
 """Candidates before the judge: against each other, and against the records."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
-from numpy.typing import NDArray
-
-from memtool.curate.distill.candidates import Candidate, Meeting
-from memtool.curate.hygiene.eligibility import makes_claims
-from memtool.curate.neighbours import neighbour_pairs, neighbours_among
+from memtool.curate.distill.candidates import Candidate
+from memtool.curate.neighbours import neighbour_pairs
+from memtool.curate.newcomers import Embed, Meeting, newcomer, nominated
 from memtool.curate.snapshot import Snapshot
-from memtool.records.record import DEFAULT_PROFILE, Record
+from memtool.records.record import Record
 from memtool.text.judge import Verdict
-
-Embed = Callable[[list[str]], NDArray[np.float32]]
 
 
 def without_repeats(
     snapshot: Snapshot, candidates: Sequence[Candidate], embed: Embed | None
 ) -> list[Candidate]:
     """A repeat joins the earliest candidate that says the same. Contradictions are noted on both sides."""
-    drafts = _as_snapshot(snapshot, candidates, embed)
+    records = _as_records(candidates)
+    vectors = embed([each.body for each in records]) if embed and records else None
+    drafts = replace(snapshot, records=records, vectors=vectors)
     leaders: dict[int, int] = {}
     for first, second in neighbour_pairs(drafts, range(len(candidates))):
         one, other = candidates[first], candidates[second]
@@ -45,41 +41,12 @@ def without_repeats(
 
 def meet_records(snapshot: Snapshot, candidates: Sequence[Candidate], embed: Embed | None) -> None:
     """Fills in `meetings`, with the records that repeat or contradict each candidate."""
-    for candidate, record in _nominated(snapshot, candidates, embed):
+    for place, record in nominated(snapshot, _as_records(candidates), embed):
+        candidate = candidates[place]
         judgement = snapshot.judge(candidate.assessment.statement, record.body)
         if judgement.conflicting or judgement.repeating:
             candidate.meetings.append(Meeting(record, judgement))
 
 
-def _nominated(
-    snapshot: Snapshot, candidates: Sequence[Candidate], embed: Embed | None
-) -> Iterator[tuple[Candidate, Record]]:
-    if not candidates or not snapshot.records:
-        return
-    drafts, offset = _as_snapshot(snapshot, candidates, embed), len(snapshot.records)
-    vectors = None
-    if snapshot.vectors is not None and drafts.vectors is not None:
-        vectors = np.vstack([snapshot.vectors, drafts.vectors])
-    both = replace(snapshot, records=[*snapshot.records, *drafts.records], vectors=vectors)
-    # Retired records count, so that old chat cannot bring a superseded rule back unseen.
-    pools: dict[str, list[int]] = defaultdict(list)
-    for row, record in enumerate(snapshot.records):
-        if record.profile == DEFAULT_PROFILE and makes_claims(replace(record, status="active")):
-            pools[(record.project or "").casefold()].append(row)
-    for project, pool in pools.items():
-        rows = [
-            row
-            for row, each in enumerate(candidates, offset)
-            if project in ("", each.target.project.casefold())
-        ]
-        for row, place in neighbours_among(both, rows, pool):
-            yield candidates[row - offset], snapshot.records[place]
-
-
-def _as_snapshot(snapshot: Snapshot, candidates: Sequence[Candidate], embed: Embed | None) -> Snapshot:
-    records = [
-        Record("", "", "", each.assessment.statement, project=each.target.project or None)
-        for each in candidates
-    ]
-    vectors = embed([each.body for each in records]) if embed and records else None
-    return replace(snapshot, records=records, vectors=vectors)
+def _as_records(candidates: Sequence[Candidate]) -> list[Record]:
+    return [newcomer(each.assessment.statement, each.target.project) for each in candidates]

@@ -14,6 +14,7 @@ from memtool.records.emitting import new_file
 from memtool.records.evidence import Evidence, evidence_of, new_evidence
 from memtool.records.record import KIND_FOLDERS, Record, digest_of
 from memtool.records.titles import slug
+from memtool.records.values import derived_id
 from memtool.store.store import Layout
 from memtool.text.secrets import redact
 
@@ -29,7 +30,7 @@ ENTRY_KINDS = {
 L2_KINDS = {"preference": "preference", "rule": "convention"}
 KINDS = (*ENTRY_KINDS, *L2_KINDS)
 _IRREGULAR_FOLDERS = {"entity": "entities"}
-_ID_CHARACTERS = 9
+_PERSONAL_MARK_CHARACTERS = 9
 _DECISION_SUFFIX_CHARACTERS = 6
 
 
@@ -59,14 +60,16 @@ class Writer:
         origins = [
             f"{each.key} {each.conversation} {each.at or self._snapshot.now}" for each in candidate.bullets
         ]
-        mark = digest_of(" ".join([candidate.assessment.statement, *origins]).encode())[:_ID_CHARACTERS]
+        mark = digest_of(" ".join([candidate.assessment.statement, *origins]).encode())[
+            :_PERSONAL_MARK_CHARACTERS
+        ]
         path = self._free_path(candidate, Layout().memory, f"-{mark}")
         return CreatePersonal(path, self._record_at(path, candidate).operation.text)
 
     def _record_at(self, path: str, candidate: Candidate) -> NewRecord:
         kind, name, project = candidate.target
         statement, bullets = candidate.assessment.statement, candidate.oldest_first()
-        ids = ("m" + digest_of(f"{path} {bullets[0].key} {n}".encode())[:_ID_CHARACTERS] for n in count())
+        ids = (derived_id(f"{path} {bullets[0].key} {n}") for n in count())
         self._ids.add(id := next(each for each in ids if each not in self._ids))
         evidence = evidence_for(candidate, None)
         header = {

@@ -7,11 +7,14 @@ from memtool.curate.hygiene.precedence import rank
 from memtool.curate.hygiene.settling import BOTH_HOLD, choices, unlinking
 from memtool.curate.hygiene.survey import Pair, Survey
 from memtool.curate.incidents import is_incident, separate_events, tagged
+from memtool.curate.similarity import has_own_title
 from memtool.proposals.operations import Operation
 from memtool.proposals.proposal import Choice, Item, subject
+from memtool.records.globs import apart_by_globs
 from memtool.records.record import Record
 from memtool.records.tags import COMMIT_TAG
 from memtool.text.judge import Verdict, settings_differ
+from memtool.text.wording import counted
 
 
 def find(survey: Survey) -> Iterator[Item]:
@@ -26,23 +29,21 @@ def resting(survey: Survey) -> Iterator[Item]:
 def _all(survey: Survey) -> Iterator[Item]:
     by_hand = {(pair.a.path, pair.b.path): pair for pair in survey.linked_pairs("contradicts")}
     for pair in survey.pairs:
-        open_conflict = (
-            pair.judgement.conflicting and not _apart(pair.a, pair.b) and not _answered(survey, pair)
-        )
-        if open_conflict and not _history(pair.a, pair.b) and (pair.a.path, pair.b.path) not in by_hand:
+        unlinked = _clashes(pair) and (pair.a.path, pair.b.path) not in by_hand
+        if unlinked and not _answered(survey, pair) and not _history(pair.a, pair.b):
             yield _conflict(survey, pair)
     for pair in by_hand.values():
-        yield (
-            _conflict(survey, pair)
-            if pair.judgement.conflicting and not _apart(pair.a, pair.b)
-            else _linked(survey, pair)
-        )
+        yield _conflict(survey, pair) if _clashes(pair) else _linked(survey, pair)
 
 
 def summarise(items: Sequence[Item]) -> str:
     counts = Counter(item.action for item in items).most_common()
     actions = ", ".join(f"{count} {action}" for action, count in counts)
-    return f"{len(items)} {'conflict' if len(items) == 1 else 'conflicts'}: {actions}"
+    return f"{counted(len(items), 'conflict')}: {actions}"
+
+
+def _clashes(pair: Pair) -> bool:
+    return pair.judgement.conflicting and not _apart(pair.a, pair.b)
 
 
 def _answered(survey: Survey, pair: Pair) -> bool:
@@ -61,23 +62,14 @@ def _apart(a: Record, b: Record) -> bool:
         return True
     if a.type == b.type == "episodic" and a.created and b.created and a.created.date() != b.created.date():
         return True
-    if a.applies_to and b.applies_to and not any(_overlap(x, y) for x in a.applies_to for y in b.applies_to):
+    if apart_by_globs(a.applies_to, b.applies_to):
         return True
-    return settings_differ(*(" ".join((_own_title(each), *each.tags)) for each in (a, b)))
+    return settings_differ(_labels(a), _labels(b))
 
 
-def _own_title(record: Record) -> str:
-    """Empty if the title is only the start of the text, which the judge has seen."""
-    return "" if record.body.startswith(record.title.rstrip("…")) else record.title
-
-
-def _overlap(one: str, other: str) -> bool:
-    """Whether two globs might match one file, going by their fixed start and end."""
-    if not set("{[?!").isdisjoint(one + other):
-        return True
-    starts = sorted((glob.split("*")[0].removeprefix("./") for glob in (one, other)), key=len)
-    ends = sorted((glob.rpartition("*")[2] if "*" in glob else "" for glob in (one, other)), key=len)
-    return starts[1].startswith(starts[0]) and ends[1].endswith(ends[0])
+def _labels(record: Record) -> str:
+    """Without a title that is only the start of the text, which the judge has seen."""
+    return " ".join((record.title if has_own_title(record) else "", *record.tags))
 
 
 def _conflict(survey: Survey, pair: Pair) -> Item:

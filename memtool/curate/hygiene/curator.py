@@ -14,10 +14,10 @@ from memtool.curate.hygiene import (
     quality,
     scopes,
     stale,
+    stale_tiles,
 )
 from memtool.curate.hygiene.survey import Survey
 from memtool.curate.snapshot import Snapshot
-from memtool.curate.tiles import staleness as stale_tiles
 from memtool.proposals.proposal import Item, Proposal, numbered
 
 # In a store of this size, a full list is more than anyone reviews in one sitting.
@@ -28,21 +28,20 @@ _CONFLICTS_BY_PROJECT_ABOVE = 10
 
 
 class Check(NamedTuple):
-    kind: str
     find: Callable[[Survey], Iterable[Item]]
     summarise: Callable[[Sequence[Item]], str]
 
 
 CHECKS = (
-    Check("conflict", conflicts.find, conflicts.summarise),
-    Check("duplicate", duplicates.find, duplicates.summarise),
-    Check("quality", scopes.find, scopes.summarise),
-    Check("quality", quality.find, quality.summarise),
-    Check("stale", principles.find, principles.summarise),
-    Check("quality", lifecycle.find, lifecycle.summarise),
-    Check("stale", stale.find, stale.summarise),
-    Check("stale", stale_tiles.find, stale_tiles.summarise),
-    Check("stale", conversations.find, conversations.summarise),
+    Check(conflicts.find, conflicts.summarise),
+    Check(duplicates.find, duplicates.summarise),
+    Check(scopes.find, scopes.summarise),
+    Check(quality.find, quality.summarise),
+    Check(principles.find, principles.summarise),
+    Check(lifecycle.find, lifecycle.summarise),
+    Check(stale.find, stale.summarise),
+    Check(stale_tiles.find, stale_tiles.summarise),
+    Check(conversations.find, conversations.summarise),
 )
 
 

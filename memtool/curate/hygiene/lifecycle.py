@@ -16,8 +16,8 @@ from memtool.text.secrets import redact
 from memtool.text.wording import counted, shortened
 
 # A rule of even odds that nobody looks at runs out in about a year.
-DECAY_PERIOD = timedelta(days=90)
-DECAY_STEP = 0.1
+_DECAY_PERIOD = timedelta(days=90)
+_DECAY_STEP = 0.1
 _NOTE_CHARACTERS = 120
 _QUOTED_NOTES = 3
 
@@ -68,12 +68,12 @@ def _overdue(record: Record, now: datetime) -> Item | None:
     if (steps := periods - _periods_begun(due, decayed_at(record))) <= 0:
         return None
     before = confidence(record)
-    after = max(round(before - steps * DECAY_STEP, 2), 0.0)
+    after = max(round(before - steps * _DECAY_STEP, 2), 0.0)
     reason = f"It was due for review on {due:%Y-%m-%d}. Does it still hold?"
     action, edits = "confirm or retire", []
     if after < before:
         action = f"decay its confidence from {before:g} to {after:g}"
-        reason += f" Unconfirmed, it loses {DECAY_STEP} for each {DECAY_PERIOD.days} days begun."
+        reason += f" Unconfirmed, it loses {_DECAY_STEP} for each {_DECAY_PERIOD.days} days begun."
         edits = [SetKey(record.path, "confidence", after), SetKey(record.path, "decayed", format_time(now))]
     return Item(
         "quality",
@@ -82,10 +82,10 @@ def _overdue(record: Record, now: datetime) -> Item | None:
         reason,
         tuple(edits),
         review_choices(record, now),
-        details={"lifecycle": "overdue", "since": f"{due + (periods - 1) * DECAY_PERIOD:%Y-%m-%d}"},
+        details={"lifecycle": "overdue", "since": f"{due + (periods - 1) * _DECAY_PERIOD:%Y-%m-%d}"},
         identity=f"review {due:%Y-%m-%d} period {periods}",
     )
 
 
 def _periods_begun(due: datetime, moment: datetime | None) -> int:
-    return 1 + (moment - due) // DECAY_PERIOD if moment and moment > due else 0
+    return 1 + (moment - due) // _DECAY_PERIOD if moment and moment > due else 0

@@ -9,7 +9,7 @@ from memtool.text.judge import Verdict
 from memtool.text.sentences import sentences
 from memtool.text.wording import counted
 
-SCOPE_KEYS = ("applies_when", "does_not_apply_when")
+_CONDITION_KEYS = ("applies_when", "does_not_apply_when")
 
 
 def find(survey: Survey) -> Iterator[Item]:
@@ -19,7 +19,7 @@ def find(survey: Survey) -> Iterator[Item]:
             continue
         sides = sorted(((a, judgement.a), (b, judgement.b)), key=lambda side: bool(side[1].words))
         (general, _), (specific, said) = sides
-        if general.applies_to or any(general.header.get(key) for key in SCOPE_KEYS):
+        if general.applies_to or any(general.header.get(key) for key in _CONDITION_KEYS):
             continue
         scope = " ".join(said.words)
         reason = f"Both can hold, since {specific.id} speaks of “{scope}”. {general.id} names no scope."

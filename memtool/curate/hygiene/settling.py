@@ -9,11 +9,11 @@ from memtool.proposals.proposal import Choice
 from memtool.proposals.record_edits import link, supersede, unlink
 from memtool.records.drafting import draft
 from memtool.records.inquiries import inquiry_header
-from memtool.records.record import Relation, digest_of
+from memtool.records.record import Relation
+from memtool.records.values import derived_id
 
 BOTH_HOLD = "both hold"
 """The `why` of the link that keeps a pair from being raised again."""
-_ID_CHARACTERS = 9
 
 
 def choices(survey: Survey, pair: Pair) -> dict[str, Choice]:
@@ -35,7 +35,7 @@ def choices(survey: Survey, pair: Pair) -> dict[str, Choice]:
 def _inquiry(survey: Survey, pair: Pair) -> Operation:
     """It names the records and quotes neither, so that it never serves words that they have dropped."""
     a, b, snapshot = pair.a, pair.b, survey.snapshot
-    ids = ("m" + digest_of(f"inquiry {a.id} {b.id} {n}".encode())[:_ID_CHARACTERS] for n in count())
+    ids = (derived_id(f"inquiry {a.id} {b.id} {n}") for n in count())
     header = {"id": next(id for id in ids if not snapshot.resolve(id)), **inquiry_header([a, b])}
     question = f"Which holds: {a.id}, {b.id} or both?"
     new = draft(question, header, memory_folder=snapshot.layout.memory, now=snapshot.now, kind="inquiry")

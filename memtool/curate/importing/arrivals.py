@@ -5,16 +5,16 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from itertools import count
 
-from memtool.curate.distill.candidates import Meeting
 from memtool.curate.importing.marks import Earlier, content_mark, item_mark, mark
+from memtool.curate.newcomers import Meeting
 from memtool.curate.snapshot import Snapshot
 from memtool.intake.importers.model import Entry
 from memtool.records.fields import text_of
-from memtool.records.record import KIND_FOLDERS, RETIRED_STATUSES, Record, digest_of
+from memtool.records.record import KIND_FOLDERS, RETIRED_STATUSES, Record
 from memtool.records.titles import slug, title_from_body
 from memtool.records.tombstones import Tombstones
+from memtool.records.values import derived_id
 
-_ID_CHARACTERS = 9
 _ID_CHARACTERS_IN_NAME = 4
 
 
@@ -87,7 +87,7 @@ def _ids(entry: Entry) -> Iterator[str]:
     """The same in every clone. The first follows the item, so that its tombstone bars any later wording."""
     for n in count():
         seed = f"{mark(entry)} {n}" if n or entry.bullet else item_mark(entry.key)
-        yield "m" + digest_of(seed.encode())[:_ID_CHARACTERS]
+        yield derived_id(seed)
 
 
 def _paths(snapshot: Snapshot, entry: Entry, id: str) -> Iterator[str]:

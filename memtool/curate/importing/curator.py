@@ -3,13 +3,13 @@
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 
-from memtool.curate.distill.meeting import Embed
 from memtool.curate.importing.arrivals import Arrival, arrivals_of
 from memtool.curate.importing.cleaning import Cleaner
 from memtool.curate.importing.items import Items, deletion
 from memtool.curate.importing.linking import Linker, closing_cycles
 from memtool.curate.importing.marks import Earlier
 from memtool.curate.importing.meeting import meet
+from memtool.curate.newcomers import Embed
 from memtool.curate.snapshot import Snapshot
 from memtool.intake.importers.model import SUPERSEDED_BY, Entry, Link, Reading
 from memtool.proposals.proposal import Item, Proposal

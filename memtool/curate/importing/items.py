@@ -3,14 +3,17 @@
 import shlex
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
 
 from memtool.curate.hygiene.losses import can_gain
 from memtool.curate.importing.arrivals import Arrival
 from memtool.curate.importing.marks import MARK_KEY, mark
-from memtool.intake.importers.model import SUPERSEDED_BY
+from memtool.curate.importing.questions import as_met
+from memtool.intake.importers.model import SUPERSEDED_BY, Entry
 from memtool.proposals.operations import AddValues, Create, Operation, SetKey
-from memtool.proposals.proposal import Choice, Item, subject
-from memtool.proposals.record_edits import relation_entry, retire, supersede
+from memtool.proposals.proposal import Item, subject
+from memtool.proposals.record_edits import relation_entry, retire
 from memtool.records.emitting import new_file
 from memtool.records.evidence import evidence_of
 from memtool.records.links import Resolver
@@ -39,69 +42,27 @@ class Items:
                     self._own[holder].append(link)
 
     def adding(self, arrival: Arrival, body: str) -> Item:
-        entry, own, inbound = arrival.entry, self._own[arrival.id], self._inbound[arrival.id]
-        tags = [tag for each in arrival.entries for tag in each.header.get("tags", ())]
-        evidence = {each.id: each.entry() for twin in arrival.entries for each in twin.evidence}
-        header = {
-            "id": arrival.id,
-            **entry.header,
-            "tags": list(dict.fromkeys(tags)),
-            "relations": [relation_entry(each) for each in own if each.type != SUPERSEDED_BY],
-            SUPERSEDED_BY: [each.target for each in own if each.type == SUPERSEDED_BY],
-            "evidence": list(evidence.values()),
-            MARK_KEY: list(dict.fromkeys(map(mark, arrival.entries))),
-        }
-        adding = (
-            Create(arrival.path, new_file(header, body)),
-            *(edit for holder, link in inbound for edit in self._linking(holder, link)),
-        )
-        others = [*(each.target for each in own), *(holder for holder, _ in inbound)]
-        subjects = [subject(each, said.b.sentence, said.b.words) for each, said in arrival.meetings]
-        kind, action, choices = "import", f"new {_KIND_WORDS[entry.kind]}", {}
-        operations: tuple[Operation, ...] = adding
+        entry, inbound = arrival.entry, self._inbound[arrival.id]
         reasons = [f"From {entry.origin} ({entry.key.format}).", entry.doubt]
         if not arrival.current:
             reasons.append(f"It is {entry.header['status']} there, and stays so.")
         if retired := [holder for holder, link in inbound if link.type == SUPERSEDED_BY]:
             reasons.append(f"It supersedes {', '.join(retired)}.")
-        both = Choice("both hold: add it beside the record", adding)
-        if old := arrival.replaces:
-            kind, action, subjects = "changed", "supersede", [subject(old, old.body), *subjects]
-            reasons.append(f"The source has changed since {old.id} was imported.")
-            if old.editable:
-                operations, choices = (*adding, *supersede(old, arrival.id)), {"both": both}
-        elif conflicts := [each for each in arrival.meetings if each.judgement.conflicting]:
-            kind, action, operations, choices = "conflict", "settle a contradiction", (), {"both": both}
-            records = [each.record for each in conflicts]
-            reasons += [
-                f"It contradicts {', '.join(each.id for each in records)}.",
-                conflicts[0].judgement.reason,
-            ]
-            if all(each.editable for each in records):
-                retiring = (edit for each in records for edit in supersede(each, arrival.id))
-                choices["new"] = Choice("the import holds: supersede the record", (*adding, *retiring))
-        elif arrival.meetings:
-            kind = "duplicate"
-            for record, judgement in arrival.meetings:
-                how = {"a": "says more than", "b": "says a part of"}.get(judgement.fuller or "", "repeats")
-                reasons.append(
-                    f"It {how} {record.id}{'' if record.current else f', which is {record.status}'}."
-                )
-        details = {
-            "id": arrival.id,
-            "path": arrival.path,
-            "source_path": entry.origin,
-            "text": shortened(" ".join(entry.body.split()), _SHOWN_CHARACTERS),
-            "needs": [each for each in dict.fromkeys(others) if each in self._new],
-        }
-        if entry.principle and arrival.current:
-            scope = (f"--{key}={entry.header[key]}" for key in ("project", "profile") if key in entry.header)
-            details["ratify"] = shlex.join(["memtool", "ratify", "--statement", entry.body, *scope])
-            reasons.append(f"It was a principle there. Here it is a rule until: {details['ratify']}")
-        reason = " ".join(filter(None, reasons))
-        return Item(
-            kind, action, tuple(subjects), reason, operations, choices, arrival.selected, details, mark(entry)
+        item = Item(
+            "import",
+            f"new {_KIND_WORDS[entry.kind]}",
+            tuple(subject(each, *said.b) for each, said in arrival.meetings),
+            " ".join(filter(None, reasons)),
+            (
+                Create(arrival.path, new_file(self._header(arrival), body)),
+                *(edit for holder, link in inbound for edit in self._linking(holder, link)),
+            ),
+            selected=arrival.selected,
+            details=self._details(arrival),
+            identity=mark(entry),
         )
+        item = as_met(item, arrival)
+        return _as_principle(item, entry) if entry.principle and arrival.current else item
 
     def updates(self, arrivals: Sequence[Arrival]) -> Iterator[Item]:
         """What the source has added to records that are in the store."""
@@ -127,6 +88,31 @@ class Items:
             if edits:
                 yield _update(record, "update", "The source has more, or another status, for it.", edits)
 
+    def _header(self, arrival: Arrival) -> dict[str, Any]:
+        own = self._own[arrival.id]
+        tags = [tag for each in arrival.entries for tag in each.header.get("tags", ())]
+        evidence = {each.id: each.entry() for twin in arrival.entries for each in twin.evidence}
+        return {
+            "id": arrival.id,
+            **arrival.entry.header,
+            "tags": list(dict.fromkeys(tags)),
+            "relations": [relation_entry(each) for each in own if each.type != SUPERSEDED_BY],
+            SUPERSEDED_BY: [each.target for each in own if each.type == SUPERSEDED_BY],
+            "evidence": list(evidence.values()),
+            MARK_KEY: list(dict.fromkeys(map(mark, arrival.entries))),
+        }
+
+    def _details(self, arrival: Arrival) -> dict[str, Any]:
+        targets = [each.target for each in self._own[arrival.id]]
+        holders = [holder for holder, _ in self._inbound[arrival.id]]
+        return {
+            "id": arrival.id,
+            "path": arrival.path,
+            "source_path": arrival.entry.origin,
+            "text": shortened(arrival.entry.body, _SHOWN_CHARACTERS),
+            "needs": [each for each in dict.fromkeys(targets + holders) if each in self._new],
+        }
+
     def _linking(self, holder: str, link: Relation) -> list[Operation]:
         if holder in self._new:
             path = self._new[holder].path
@@ -147,6 +133,13 @@ class Items:
 def deletion(record: Record) -> Item:
     reason = f"The source has deleted it. To remove its text as well: memtool forget {record.id}"
     return _update(record, "deprecate", reason, [retire(record)])
+
+
+def _as_principle(item: Item, entry: Entry) -> Item:
+    scope = (f"--{key}={entry.header[key]}" for key in ("project", "profile") if key in entry.header)
+    command = shlex.join(["memtool", "ratify", "--statement", entry.body, *scope])
+    reason = f"{item.reason} It was a principle there. Here it is a rule until: {command}"
+    return replace(item, reason=reason, details={**item.details, "ratify": command})
 
 
 def _update(record: Record, action: str, reason: str, edits: list[Operation], selected: bool = False) -> Item:

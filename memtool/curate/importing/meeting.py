@@ -1,20 +1,14 @@
 """New arrivals before the judge, against the records of the store."""
 
-from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Collection, Sequence
 from difflib import SequenceMatcher
 
-import numpy as np
-
-from memtool.curate.distill.candidates import Meeting
-from memtool.curate.distill.meeting import Embed
-from memtool.curate.hygiene.eligibility import makes_claims
 from memtool.curate.importing.arrivals import Arrival
 from memtool.curate.importing.marks import SCOPE_KEYS, item_mark, marks_of
-from memtool.curate.neighbours import neighbours_among
+from memtool.curate.newcomers import Embed, Meeting, newcomer, nominated
 from memtool.curate.snapshot import Snapshot
 from memtool.records.fields import text_of
+from memtool.records.globs import apart_by_globs
 from memtool.records.record import DEFAULT_PROFILE, Record
 
 # A bullet that shares so much of its wording with one that has left its file is that one, edited.
@@ -28,7 +22,8 @@ def meet(
     in_source = {each.id for each in arrivals if each.held}
     passed = {*settled, *(each.replaces.id for each in arrivals if each.replaces)}
     waiting = [each for each in arrivals if not (each.held or each.replaces)]
-    for arrival, record in _nominated(snapshot, waiting, embed):
+    for place, record in nominated(snapshot, list(map(_as_record, waiting)), embed, inquiries=True):
+        arrival = waiting[place]
         if arrival.held or arrival.replaces or record.id in passed:
             continue
         entry, same_scope = arrival.entry, _has_scope(record, arrival)
@@ -75,30 +70,10 @@ def _has_scope(record: Record, arrival: Arrival, or_none: bool = False) -> bool:
 def _could_clash(record: Record, arrival: Arrival) -> bool:
     """A project overrides what is global, and rules for different files leave each other alone."""
     header = arrival.entry.header
-    globs = set(header.get("applies_to", ()))
-    apart = globs and record.applies_to and globs.isdisjoint(record.applies_to)
+    apart = apart_by_globs(header.get("applies_to", ()), record.applies_to)
     return not apart and (record.project or "").casefold() == header.get("project", "").casefold()
 
 
-def _nominated(
-    snapshot: Snapshot, arrivals: Sequence[Arrival], embed: Embed | None
-) -> Iterator[tuple[Arrival, Record]]:
-    if not arrivals or not snapshot.records:
-        return
-    drafts, offset = [Record("", "", "", each.entry.body) for each in arrivals], len(snapshot.records)
-    vectors = None
-    if embed and snapshot.vectors is not None:
-        vectors = np.vstack([snapshot.vectors, embed([each.body for each in drafts])])
-    both = replace(snapshot, records=[*snapshot.records, *drafts], vectors=vectors)
-    pools: dict[tuple[str, str], list[int]] = defaultdict(list)
-    queries: dict[tuple[str, str], list[int]] = defaultdict(list)
-    for row, record in enumerate(snapshot.records):
-        if record.kind == "inquiry" or makes_claims(replace(record, status="active")):
-            pools[record.profile, (record.project or "").casefold()].append(row)
-    for row, each in enumerate(arrivals, offset):
-        header = each.entry.header
-        for project in {"", header.get("project", "").casefold()}:
-            queries[header.get("profile", DEFAULT_PROFILE), project].append(row)
-    for scope, pool in pools.items():
-        for row, place in neighbours_among(both, queries[scope], pool):
-            yield arrivals[row - offset], snapshot.records[place]
+def _as_record(arrival: Arrival) -> Record:
+    header = arrival.entry.header
+    return newcomer(arrival.entry.body, header.get("project"), header.get("profile", DEFAULT_PROFILE))

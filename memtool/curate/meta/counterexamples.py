@@ -9,6 +9,7 @@ from memtool.curate.meta.surroundings import Surroundings
 from memtool.curate.meta.topics import profile_of, project_of, topic, topic_of
 from memtool.curate.snapshot import Snapshot
 from memtool.records.evidence import evidence_of
+from memtool.records.inquiries import is_open
 from memtool.records.record import Record
 from memtool.text.judge import vocabulary
 from memtool.text.secrets import redact
@@ -163,7 +164,7 @@ def _inquiries(
 ) -> Iterator[Finding]:
     keyed, paths, said = {each.path for each in own}, {each.path for each in sources}, vocabulary(statement)
     for record in around.snapshot.records:
-        if record.kind != "inquiry" or record.status != "open" or profile_of(record) != profile:
+        if not is_open(record) or profile_of(record) != profile:
             continue
         cited = filter(None, (around.snapshot.resolve(relation.target) for relation in record.relations))
         asked = vocabulary(record.body)

@@ -5,6 +5,7 @@ from typing import Any
 
 from memtool.curate.meta.drafting import values_of
 from memtool.curate.meta.topics import profile_of
+from memtool.records.inquiries import is_open
 from memtool.records.principles import SCOPE_KEYS
 from memtool.records.record import Record
 from memtool.records.rules import STABILITIES, reinforcement, stability
@@ -32,7 +33,7 @@ def standing_records(records: Sequence[Record], profile: str, in_force: Collecti
         "key_rules": [_quoted(each) | {"stability": stability(each)} for each in rules[:_KEY_RULES]],
         "further_rules": len(rules[_KEY_RULES:]),
         "contested": [_quoted(each) for each in own if each.status == "contested"],
-        "open_inquiries": [_quoted(each) for each in own if each.kind == "inquiry" and each.status == "open"],
+        "open_inquiries": [_quoted(each) for each in own if is_open(each)],
     }
 
 

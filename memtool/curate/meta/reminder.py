@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from memtool.curate.health import Due
+from memtool.curate.health import Due, since_last_run
 from memtool.curate.meta.groups import shortfall
 from memtool.curate.snapshot import Snapshot
 from memtool.store.settings import CADENCE_DAYS
@@ -16,5 +16,9 @@ def reminders(snapshot: Snapshot, last_run: datetime | None) -> list[Due]:
     rules = [record for record in snapshot.records if record.kind == "l2"]
     if sum(not shortfall(rule, settings.min_reinforcement_score) for rule in rules) < settings.min_l2_records:
         return []
-    since = f"last ran {(snapshot.now - last_run).days} days ago" if last_run else "has not run in this clone"
-    return [Due("meta-consolidate", f"it is {settings.cadence.lower()}, and {since}")]
+    return [
+        Due(
+            "meta-consolidate",
+            f"it is {settings.cadence.lower()}, and {since_last_run(last_run, snapshot.now)}",
+        )
+    ]

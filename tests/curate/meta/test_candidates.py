@@ -262,6 +262,11 @@ def test_the_search_finds_a_forgotten_rule_of_another_type():
     assert found("tombstones", gone, make_record("t", "", "tombstones", target="c")) == ["t"]
 
 
+def test_an_inquiry_marked_active_is_as_open_as_any():
+    asked = make_record("q", "Is it worth it?", "inquiries", key="lint", status="Active")
+    assert found("open_inquiries", asked) == ["q"]
+
+
 def test_another_profiles_inquiry_is_not_found_by_its_words():
     asked = make_record(
         "q", "Must we run the linter before pushing?", "inquiries", status="open", profile="home"

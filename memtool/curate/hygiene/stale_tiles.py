@@ -1,4 +1,4 @@
-"""The hygiene check for tiles whose sources have changed."""
+"""Tiles whose sources have changed."""
 
 from collections.abc import Iterator, Sequence
 
