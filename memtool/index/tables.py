@@ -45,6 +45,7 @@ CREATE INDEX sections_by_file ON sections (file, position);
 CREATE TABLE passages (
     section INTEGER PRIMARY KEY, terms TEXT, about_terms TEXT, text TEXT, heading TEXT, about TEXT);
 CREATE TABLE tokens (section INTEGER PRIMARY KEY, ids BLOB);
+CREATE TABLE sketches (first INTEGER PRIMARY KEY, bits BLOB);
 CREATE TABLE spellings (word TEXT PRIMARY KEY, ids BLOB) WITHOUT ROWID;
 CREATE TABLE compounds (term TEXT PRIMARY KEY) WITHOUT ROWID;
 CREATE VIRTUAL TABLE keywords USING fts5 (terms, content='', tokenize="ascii tokenchars '{_PUNCTUATION}'");

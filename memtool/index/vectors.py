@@ -13,6 +13,7 @@ from memtool.feedback import Feedback
 from memtool.index import tables
 from memtool.index.model import Model, TokenIds, Vectors, unit
 from memtool.index.sections import sections_of
+from memtool.index.sketches import add_sketches
 from memtool.index.updating import progress
 from memtool.records.record import Record
 from memtool.store.scan import stamp_of
@@ -104,6 +105,7 @@ class VectorFile:
         return block
 
     def _append(self, first: int, block: Vectors) -> None:
+        add_sketches(self._db, first, block)
         if file := self._file():
             with file.open("ab") as stream:
                 stream.write(block.data)
@@ -114,7 +116,8 @@ class VectorFile:
         """Under a new name, because another process may have the old file mapped."""
         for old in self._folder.glob("vectors-*") if self._folder else ():
             old.unlink(missing_ok=True)
-        self._db.execute("DELETE FROM spellings")
+        for table in ("spellings", "sketches"):
+            self._db.execute(f"DELETE FROM {table}")
         tables.set_meta(self._db, "vector_file", int.from_bytes(os.urandom(6)))
 
     def _file(self) -> Path | None:

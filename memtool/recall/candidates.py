@@ -61,21 +61,17 @@ class Scope:
             self.where += " AND (current OR status = 'superseded')"
 
 
-def spread(rows: Iterable[tuple[int, int]], count: int) -> list[int]:
-    """The first sections of these (section, file) rows, with a few at most from each file."""
+def spread(rows: Iterable[tuple[int, int]]) -> Iterator[int]:
+    """The sections of these (section, file) rows, with a few at most from each file."""
     taken: Counter[int] = Counter()
-    sections = []
     for section, file in rows:
         taken[file] += 1
         if taken[file] <= SECTIONS_PER_RECORD:
-            sections.append(section)
-            if len(sections) == count:
-                break
-    return sections
+            yield section
 
 
-def best_in_scope(view: View, ranked: Iterable[tuple[int, float]], scope: Scope, count: int) -> list[int]:
-    """The first of these (section, rank) rows to pass the filters. Few of the rest are even looked up."""
+def best_in_scope(view: View, ranked: Iterable[tuple[int, float]], scope: Scope, count: int) -> Iterator[int]:
+    """Those of these (section, rank) rows that pass the filters. `count` are looked up at first."""
     sql = (
         "SELECT path, position, section, file FROM sections CROSS JOIN records USING (file) "
         f"WHERE section {AMONG} AND {scope.where}"
@@ -86,7 +82,7 @@ def best_in_scope(view: View, ranked: Iterable[tuple[int, float]], scope: Scope,
             rows = view.db.execute(sql, (json.dumps(list(ranks)), *scope.parameters))
             yield from (row[2:] for row in sorted(rows, key=lambda row: (ranks[row[2]], row)))
 
-    return spread(passing(), count)
+    return spread(passing())
 
 
 def _bands(ranked: Iterable[tuple[int, float]], size: int) -> Iterator[dict[int, float]]:

@@ -1,8 +1,9 @@
 """Matching by terms: FTS5 nominates sections, and BM25, phrases and the exact text score them."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import closing
+from itertools import chain
 
 from memtool.index.cache import View
 from memtool.recall.candidates import Candidate, Scope, best_in_scope, spread
@@ -19,29 +20,31 @@ COMPOUND_COUNT = 0.6
 MATCH_BUDGET = 2500
 
 
-def nominate(view: View, query: Query, scope: Scope, count: int) -> list[int]:
+def nominate(view: View, query: Query, scope: Scope, count: int) -> Iterator[int]:
     if query.literal:
-        return _containing(view, query.text, scope, count) or _matching(view, _all(query.terms), scope, count)
+        yield from _containing(view, query.text, scope) or _matching(view, _all(query.terms), scope, count)
+        return
     rare: list[Term] = []
     common: list[Term] = []
     for term in sorted((term for term in query.terms if term.sections), key=lambda term: term.sections):
         fits = not rare or term.sections + sum(each.sections for each in rare) <= MATCH_BUDGET
         (rare if fits else common).append(term)
     together = [_all(common[:2])] if len(common) > 1 else []
-    found = _matching(view, " OR ".join([*map(_either, rare), *together]), scope, count)
-    if common and len(found) < count:
-        found += _matching(view, " OR ".join(map(_either, common)), scope, count)
-    return found
+    found = set()
+    for expression in ([*map(_either, rare), *together], map(_either, common)):
+        for section in _matching(view, " OR ".join(expression), scope, count):
+            if section not in found:
+                found.add(section)
+                yield section
 
 
-def nominate_dated(view: View, query: Query, scope: Scope, count: int) -> list[int]:
+def nominate_dated(view: View, query: Query, scope: Scope, count: int) -> Iterator[int]:
     """The best matches among the records of the periods that the query names."""
     periods = " OR ".join(_quoted(each.term) for each in query.periods if sections_with(view, each.term))
     terms = " OR ".join(_either(term) for term in query.terms if term.sections)
-    if not periods:
-        return []
-    found = _matching(view, f"({periods}) AND ({terms})", scope, count) if terms else []
-    return found or _matching(view, periods, scope, count)
+    found = _matching(view, periods and terms and f"({periods}) AND ({terms})", scope, count)
+    best = next(found, None)
+    return _matching(view, periods, scope, count) if best is None else chain([best], found)
 
 
 def presence(query: Query, candidate: Candidate) -> list[float]:
@@ -92,20 +95,19 @@ def _has_compound(term: Term, terms: str) -> bool:
     return term.text in terms and any(f" {each} " in terms for each in term.compounds)
 
 
-def _matching(view: View, expression: str, scope: Scope, count: int) -> list[int]:
-    if not expression:
-        return []
+def _matching(view: View, expression: str, scope: Scope, count: int) -> Iterator[int]:
     sql = "SELECT rowid, bm25(keywords) AS score FROM keywords WHERE keywords MATCH ? ORDER BY score"
-    with closing(view.db.execute(sql, (expression,))) as matches:
-        return best_in_scope(view, matches, scope, count)
+    if expression:
+        with closing(view.db.execute(sql, (expression,))) as matches:
+            yield from best_in_scope(view, matches, scope, count)
 
 
-def _containing(view: View, text: str, scope: Scope, count: int) -> list[int]:
+def _containing(view: View, text: str, scope: Scope) -> list[int]:
     sql = (
         "SELECT section, file FROM passages JOIN sections USING (section) JOIN records USING (file) "
         f"WHERE instr(text, ?) AND {scope.where} ORDER BY length, path, position"
     )
-    return spread(view.db.execute(sql, (text, *scope.parameters)).fetchall(), count)
+    return list(spread(view.db.execute(sql, (text, *scope.parameters))))
 
 
 def _all(terms: Iterable[Term]) -> str:

@@ -3,11 +3,13 @@
 import json
 import sqlite3
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 import numpy as np
 
 from memtool.index.cache import View
 from memtool.index.model import Vectors, unit
+from memtool.index.sketches import likely_nearest, load_sketches
 from memtool.index.tables import AMONG
 from memtool.index.vectors import VectorFile
 from memtool.recall.candidates import Candidate, Likeness, Scope, best_in_scope
@@ -19,6 +21,10 @@ MIN_COSINE = 0.05
 DIGITS = 5
 # So many tokens' vectors stay in the processor's cache between being fetched and being used.
 BLOCK = 64
+# From this many sections, the vectors outgrow that cache, and reading them all takes most of a search.
+SKETCHED_SECTIONS = 25_000
+# Sketches then choose this many vectors to read for each one that is wanted.
+READ_PER_WANTED = 15
 
 
 class Meaning:
@@ -28,6 +34,7 @@ class Meaning:
         self._view = view
         self._model = model = vectors.model
         self._matrix = vectors.matrix()
+        self._is_large = query.store_sections >= SKETCHED_SECTIONS
         words = vectors.tokenize([term.word for term in query.terms])
         ids = np.concatenate(words)
         self._directions = model.directions[ids]
@@ -48,7 +55,7 @@ class Meaning:
         self._vector = parts.sum(axis=0) / length
         self._known_vector = parts[self._known].sum(axis=0) / length
 
-    def nominate(self, scope: Scope, count: int) -> list[int]:
+    def nominate(self, scope: Scope, count: int) -> Iterator[int]:
         return best_in_scope(self._view, self._by_nearness(count), scope, count)
 
     def score(self, candidates: Sequence[Candidate]) -> list[Likeness]:
@@ -62,15 +69,18 @@ class Meaning:
         return list(map(Likeness, *(each.round(DIGITS).tolist() for each in columns)))
 
     def _by_nearness(self, count: int) -> Iterator[tuple[int, float]]:
-        """Sections with their negated cosines, nearest first. Sorted only as far as they are read."""
-        cosines = _cosines(self._matrix, self._vector[np.newaxis])[:, 0].round(DIGITS)
-        ceiling, depth = np.inf, 2 * count
-        while ceiling > MIN_COSINE:
-            bar = max(np.partition(cosines, -depth)[-depth] if depth < len(cosines) else 0, MIN_COSINE)
-            band = np.flatnonzero((cosines >= bar) & (cosines < ceiling))
-            band = band[np.argsort(-cosines[band])]
-            yield from zip(band.tolist(), (-cosines[band]).tolist(), strict=True)
-            ceiling, depth = bar, 6 * depth
+        """Sections with their negated cosines, nearest first."""
+        first: dict[int, float] = {}
+        if self._is_large:
+            # Filters turn some away, and conversations ask for more.
+            view, rows, wanted = self._view, len(self._matrix), 3 * count
+            sketches = view.remembered("sketches", lambda: load_sketches(view.db, rows))
+            likely = likely_nearest(sketches, self._vector, READ_PER_WANTED * wanted)
+            nearest = islice(_ranked(self._matrix.take(likely, axis=0), self._vector, count), wanted)
+            first = {int(likely[row]): rank for row, rank in nearest}
+            yield from first.items()
+        # In a large store, only filters that turn most of those away get this far.
+        yield from (each for each in _ranked(self._matrix, self._vector, count) if each[0] not in first)
 
     def _nearest_tokens(self, sections: list[int]) -> Vectors:
         """The best cosine of each query token (rows) among each section's tokens (columns)."""
@@ -94,6 +104,18 @@ class Meaning:
         columns[distinct] = np.arange(len(distinct))
         starts = np.cumsum([0, *(len(text) // ids.itemsize for text in texts[:-1])])
         return np.maximum.reduceat(cosines.take(columns.take(ids), axis=1), starts, axis=1)
+
+
+def _ranked(matrix: Vectors, vector: Vectors, count: int) -> Iterator[tuple[int, float]]:
+    """Rows with their negated cosines, nearest first. Sorted only as far as they are read."""
+    cosines = _cosines(matrix, vector[np.newaxis])[:, 0].round(DIGITS)
+    ceiling, depth = np.inf, 2 * count
+    while ceiling > MIN_COSINE:
+        bar = max(np.partition(cosines, -depth)[-depth] if depth < len(cosines) else 0, MIN_COSINE)
+        band = np.flatnonzero((cosines >= bar) & (cosines < ceiling))
+        band = band[np.argsort(-cosines[band])]
+        yield from zip(band.tolist(), (-cosines[band]).tolist(), strict=True)
+        ceiling, depth = bar, 6 * depth
 
 
 def _cosines(rows: Vectors, columns: Vectors) -> Vectors:

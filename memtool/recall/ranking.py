@@ -1,7 +1,7 @@
 """From a query to the relevant sections, best first."""
 
-from collections.abc import Iterable
-from itertools import zip_longest
+from collections.abc import Iterable, Iterator
+from itertools import islice, zip_longest
 from typing import TYPE_CHECKING
 
 from memtool.index.cache import View
@@ -14,7 +14,9 @@ if TYPE_CHECKING:
     from memtool.recall.meaning import Meaning
 
 # Each way of matching nominates at least this many sections.
-NOMINEES = 80
+NOMINEES = 40
+# Its neighbours in a conversation can lift a section from much further down.
+CONVERSATION_NOMINEES = 80
 # A record of the period that the query names gains this share of its relevance, and this much besides.
 DATE_SHARE = 0.5
 DATE_BONUS = 0.1
@@ -24,7 +26,12 @@ FULL_SUBJECT_TERMS = 3
 
 def rank(view: View, query: Query, scope: Scope, limit: int, without: frozenset[str]) -> list[Candidate]:
     scorer = _Scorer(view, query, without)
-    candidates = scorer.score(scorer.nominate(scope, max(NOMINEES, limit * 3 // 2)))
+    wanted = max(NOMINEES, limit * 3 // 2)
+    nominations = scorer.nominate(scope, wanted)
+    first = _next_of_each(nominations, wanted)
+    candidates = scorer.score(first)
+    if any(each.conversation for each in candidates):
+        candidates += scorer.score(_next_of_each(nominations, max(CONVERSATION_NOMINEES - wanted, 0)) - first)
     if not floor.is_answered(query, candidates, scorer.by_meaning):
         return []
     if "conversation" not in without:
@@ -37,6 +44,10 @@ def rank(view: View, query: Query, scope: Scope, limit: int, without: frozenset[
         context.add_relations(view, candidates)
     candidates.sort(key=lambda each: (-each.relevance, each.path, each.position))
     return floor.worth_showing(candidates, scorer.by_meaning)
+
+
+def _next_of_each(nominations: list[Iterator[int]], count: int) -> set[int]:
+    return {section for sections in nominations for section in islice(sections, count)}
 
 
 class _Scorer:
@@ -54,13 +65,14 @@ class _Scorer:
             self._meaning = meaning.Meaning(view, view.vectors, query)
         self.by_meaning = self._meaning is not None
 
-    def nominate(self, scope: Scope, count: int) -> set[int]:
-        sections = set(keywords.nominate(self._view, self._query, scope, count))
+    def nominate(self, scope: Scope, count: int) -> list[Iterator[int]]:
+        """The sections of each way of matching, best first. About `count` of each will be read."""
+        nominations = [keywords.nominate(self._view, self._query, scope, count)]
         if self._periods:
-            sections.update(keywords.nominate_dated(self._view, self._query, scope, count))
+            nominations.append(keywords.nominate_dated(self._view, self._query, scope, count))
         if self._meaning:
-            sections.update(self._meaning.nominate(scope, count))
-        return sections
+            nominations.append(self._meaning.nominate(scope, count))
+        return nominations
 
     def score(self, sections: Iterable[int]) -> list[Candidate]:
         candidates = load(self._view, sections)
