@@ -7,6 +7,7 @@ from typing import Any
 
 from memtool.cli.frame import Call, command
 from memtool.records.record import Problem
+from memtool.text.wording import counted
 from memtool.workflows.workspace import Workspace
 
 # With no event for this long, the watcher checks that its folders are still the same ones.
@@ -20,7 +21,7 @@ def index(call: Call) -> None:
     cache = call.workspace.index(with_vectors=True)
     cache.embed()
     count, problems = cache.count(), cache.problems()
-    call.reply(_state(count, problems), *map(_line, problems), _summary(count, problems))
+    call.reply(_state(count, problems), *map(str, problems), _summary(count, problems))
 
 
 @command()
@@ -48,7 +49,7 @@ def watch(call: Call) -> None:
 def _news(before: Sequence[Problem], after: Sequence[Problem]) -> list[str]:
     mended = {each.path for each in before} - {each.path for each in after}
     return [
-        *map(_line, sorted(set(after) - set(before))),
+        *map(str, sorted(set(after) - set(before))),
         *(f"{path}: no problem any more" for path in sorted(mended)),
     ]
 
@@ -57,10 +58,6 @@ def _state(count: int, problems: Sequence[Problem]) -> dict[str, Any]:
     return {"records": count, "problems": [problem._asdict() for problem in problems]}
 
 
-def _line(problem: Problem) -> str:
-    return f"{problem.path}:{problem.line}: {problem.severity}: {problem.message}"
-
-
 def _summary(count: int, problems: Sequence[Problem]) -> str:
-    found = f", with {len(problems)} problem{'s' * (len(problems) != 1)}" if problems else ""
+    found = f", with {counted(len(problems), 'problem')}" if problems else ""
     return f"Indexed {count:,} record{'s' * (count != 1)}{found}."

@@ -25,7 +25,7 @@ def check(call: Call, base: str | None) -> None:
     warnings = len(problems) - errors
     call.reply(
         {"ok": not errors, "records": count, "problems": [problem._asdict() for problem in problems]},
-        *(f"{each.path}:{each.line}: {each.severity}: {each.message}" for each in problems),
+        *map(str, problems),
         f"{counted(count, 'record')}, {counted(errors, 'error')}, {counted(warnings, 'warning')}.",
     )
     if errors:

@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from memtool.cli.options import Decorator, stacked
 from memtool.index.filters import Filters
 from memtool.records.dates import parse_date, parse_date_end
 from memtool.records.fields import canonical_type, tag_list, text_list
@@ -48,7 +49,7 @@ def _pairs(
     return tuple((key.strip(), value) for key, _, value in parts)
 
 
-def _list_option(*names: str, **settings: Any) -> Callable[[Callable[..., None]], Callable[..., None]]:
+def _list_option(*names: str, **settings: Any) -> Decorator:
     return click.option(*names, multiple=True, **settings)
 
 
@@ -80,10 +81,7 @@ def filter_options(function: Callable[..., None]) -> Callable[..., None]:
 
     @functools.wraps(function)
     def run(*arguments: Any, **parameters: Any) -> None:
-        filters = Filters(**{name: parameters.pop(name) for name in Filters.__dataclass_fields__})
+        filters = Filters(**{name: parameters.pop(name) for name in Filters._fields})
         function(*arguments, filters=filters, **parameters)
 
-    decorated: Callable[..., None] = run
-    for option in reversed(_OPTIONS):
-        decorated = option(decorated)
-    return decorated
+    return stacked(*_OPTIONS)(run)

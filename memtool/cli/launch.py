@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 _MATRIX_COMMANDS = {"hygiene", "consolidate", "health", "topics", "map", "relations"}
 # The commands that read the cache at once. One that waits for input first would answer from an old scan.
-_READING_COMMANDS = {"search", "pack", "show", "list"}
+_READING_COMMANDS = {"search", "pack", "show", "list", "index"}
 _OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 

@@ -6,6 +6,7 @@ import click
 
 from memtool.cli.filters import filter_options
 from memtool.cli.frame import Call, TextCommand, command, no_personal_option
+from memtool.cli.options import NumberRange
 from memtool.index.filters import Filters
 from memtool.recall.pack import defaults
 from memtool.records.fields import text_list
@@ -23,7 +24,7 @@ from memtool.workflows import recalling
 @click.option(
     "--lambda",
     "diversity_lambda",
-    type=click.FloatRange(0, 1),
+    type=NumberRange(0, 1),
     default=defaults.DIVERSITY_LAMBDA,
     metavar="X",
     help="1 is relevance alone; lower is more varied.",
@@ -31,7 +32,7 @@ from memtool.workflows import recalling
 @click.option(
     "--w-importance",
     "importance_weight",
-    type=click.FloatRange(0, 2),
+    type=NumberRange(0, 2),
     default=defaults.IMPORTANCE_WEIGHT,
     metavar="W",
     help="How much importance reorders.",

@@ -7,13 +7,14 @@ import click
 
 from memtool.cli.filters import filter_options
 from memtool.cli.frame import Call, TextCommand, command, joined, no_personal_option, styled
+from memtool.cli.options import NumberRange
 from memtool.index.filters import Filters
 from memtool.recall.weights import Weights
 
 if TYPE_CHECKING:
     from memtool.recall.hit import Hit
 
-_WEIGHT = click.FloatRange(0, 1000)
+_WEIGHT = NumberRange(0, 1000)
 
 
 @command(cls=TextCommand)

@@ -5,10 +5,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from memtool.curate.incidents import tagged
 from memtool.records.inquiries import is_open
 from memtool.records.record import Record
-from memtool.records.tags import COMMIT_TAG, SCOPE_PREFIX, scopes_of
+from memtool.records.tags import COMMIT_TAG, SCOPE_PREFIX, scopes_of, tagged
 from memtool.text.wording import counted
 
 _NEW_SCAN_ENTRIES = 30

@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 from memtool.curate import incident_words as words
 from memtool.records.fields import text_list
 from memtool.records.record import Record
-from memtool.records.tags import COMMIT_TAG, DECISION_TAG
+from memtool.records.tags import COMMIT_TAG, DECISION_TAG, tagged
 from memtool.text.markup import code_masked
 from memtool.text.sentences import sentences
 
@@ -18,10 +18,6 @@ PART_LABEL = re.compile(
     + r")(?:\**:\**|\**[ \t]*$)",
     re.IGNORECASE | re.MULTILINE,
 )
-
-
-def tagged(record: Record, *tags: str) -> bool:
-    return any(tag.casefold() in tags for tag in record.tags)
 
 
 def is_incident(record: Record) -> bool:

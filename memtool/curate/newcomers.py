@@ -43,7 +43,7 @@ def nominated(
     queries: dict[tuple[str, str], list[int]] = defaultdict(list)
     for row, record in enumerate(snapshot.records):
         # Retired records count, so that an old source cannot bring a superseded rule back unseen.
-        if (inquiries and record.kind == "inquiry") or makes_claims(replace(record, status="active")):
+        if (inquiries and record.kind == "inquiry") or makes_claims(record._replace(status="active")):
             pools[record.profile, (record.project or "").casefold()].append(row)
     for row, each in enumerate(newcomers, offset):
         for project in {"", (each.project or "").casefold()}:

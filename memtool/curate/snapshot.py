@@ -1,8 +1,7 @@
 """Everything that a curator may look at."""
 
-import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 
@@ -16,11 +15,9 @@ from memtool.records.links import Resolver
 from memtool.records.record import Record
 from memtool.store.settings import Settings
 from memtool.store.store import Layout
-from memtool.text.judge import Judgement, judge
+from memtool.text.judge import Judgement
+from memtool.text.judge.discretion import judge_discreetly
 from memtool.text.judge.verdict import WordSimilarity
-from memtool.text.secrets import REDACTED, find_secrets
-
-_QUOTATION = re.compile(r"(?<=“)[^”]+")
 
 
 @dataclass(frozen=True)
@@ -49,20 +46,4 @@ class Snapshot:
         return numbered([item for item in items if item.fingerprint not in self.rejected])
 
     def judge(self, a: str, b: str) -> Judgement:
-        """Its reason quotes no secret: apart from its sentence, `redact` would not know a password."""
-        judgement = judge(a, b, self.word_similarity)
-        if not _QUOTATION.search(judgement.reason):
-            return judgement
-        texts = judgement.a.sentence, judgement.b.sentence
-        secret = " ".join(text[each.start : each.end] for text in texts for each in find_secrets(text))
-        return (
-            replace(judgement, reason=_masked(judgement.reason, secret.casefold())) if secret else judgement
-        )
-
-
-def _masked(reason: str, secret: str) -> str:
-    def shown(quotation: re.Match[str]) -> str:
-        words = re.findall(r"\w+", quotation[0].casefold())
-        return REDACTED if any(word in secret for word in words) else quotation[0]
-
-    return _QUOTATION.sub(shown, reason)
+        return judge_discreetly(a, b, self.word_similarity)

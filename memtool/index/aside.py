@@ -38,14 +38,20 @@ class ScanAside:
         except (EOFError, ValueError):
             # What a fork failed to deliver is done here, where an error can be reported.
             return scan(self._store)
+        finally:
+            self._close_pipes()
         return Listing(files, sum(checksums), folders[0], list(map(Problem._make, problems[0])), has_links[0])
 
     def close(self) -> None:
-        for pipe in self._pipes:
-            pipe.close()
+        """Waits for the forks to end, which takes them a moment after the listing."""
+        self._close_pipes()
         while self._children:
             with suppress(ChildProcessError):
                 os.waitpid(self._children.pop(), 0)
+
+    def _close_pipes(self) -> None:
+        for pipe in self._pipes:
+            pipe.close()
 
     def _fork(self, share: Share) -> None:
         reading, writing = os.pipe()
@@ -55,8 +61,7 @@ class ScanAside:
                 self._children.append(child)
                 return
             try:
-                for each in self._pipes:
-                    each.close()
+                self._close_pipes()
                 found = scan(self._store, share)
                 send((found.checksum, found.folders, list(map(tuple, found.problems)), found.has_links), pipe)
                 send(found.files, pipe)
@@ -68,7 +73,10 @@ def scan_aside(store: Store) -> ScanAside | None:
     """None where it would not pay, or not be safe: a fork inherits the locks that other threads hold."""
     if not hasattr(os, "fork") or threading.active_count() > 1:
         return None
-    with suppress(OSError):
-        if (size := (store.cache_folder / DATABASE_FILE).stat().st_size) > LARGE_CACHE_BYTES:
-            return ScanAside(store, min(1 + size // CACHE_BYTES_PER_FORK, os.cpu_count() or 1, MAX_FORKS))
-    return None
+    try:
+        size = (store.cache_folder / DATABASE_FILE).stat().st_size
+    except OSError:
+        # The store may be of any size, and all of it is yet to be read.
+        return ScanAside(store)
+    forks = min(1 + size // CACHE_BYTES_PER_FORK, os.cpu_count() or 1, MAX_FORKS)
+    return ScanAside(store, forks) if size > LARGE_CACHE_BYTES else None

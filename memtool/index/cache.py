@@ -3,7 +3,8 @@
 import sqlite3
 import threading
 from collections.abc import Callable, Hashable
-from contextlib import closing
+from contextlib import ExitStack
+from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from memtool.feedback import Feedback
@@ -81,7 +82,6 @@ class Cache:
             stamps = {path: stamp for path, stamp in changes.items() if stamp is not None}
             stale = stale_paths(db, stamps, changes)
         if stale:
-            model = get_model() if get_model else None
             with self.database.transaction(write=True):
                 # Another process that wrote meanwhile may have seen newer files than this one did. A scan
                 # that was begun earlier cannot tell, so it is not believed that a file has gone.
@@ -89,7 +89,7 @@ class Cache:
                     self.listing = scan(self._store)
                     stamps = self.listing.files
                     stale = stale_paths(db, stamps)
-                update(db, self._store, stale, stamps, self._feedback, self._embedder(model))
+                update(db, self._store, stale, stamps, self._feedback, partial(self._embedder, get_model))
             (living,) = db.execute("SELECT count(*) FROM sections").fetchone()
             if tables.last_section(db) > 2 * living + SPARE_SECTIONS:
                 raise sqlite3.DatabaseError("the cache is mostly dead rows")
@@ -110,8 +110,8 @@ class Cache:
             self._watcher.stop()
         self.database.connection.close()
 
-    def _embedder(self, model: "Model | None") -> Callable[[], None]:
-        if model is None:
+    def _embedder(self, get_model: ModelGetter | None) -> Callable[[], None]:
+        if not (model := get_model and get_model()):
             return lambda: None
         vectors = self._vectors_of(model)
         # Any backlog comes first, under a progress bar of its own.
@@ -119,12 +119,14 @@ class Cache:
         return lambda: vectors.update(Feedback())
 
     def _scan(self, known_checksum: int, get_model: ModelGetter | None, begun: ScanAside | None) -> Listing:
-        if not (aside := begun or (get_model and scan_aside(self._store))):
-            return scan(self._store)
-        with closing(aside):
-            if get_model:
-                get_model()
-            return aside.listing(known_checksum)
+        # For an empty cache, the model loads while the workers start.
+        meanwhile = get_model if known_checksum else None
+        with ExitStack() as stack:
+            if meanwhile and not begun and (begun := scan_aside(self._store)):
+                stack.callback(begun.close)
+            if meanwhile:
+                meanwhile()
+            return begun.listing(known_checksum) if begun else scan(self._store)
 
     def _view(self, vectors: "VectorFile | None") -> View:
         if (version := self.database.version()) != self._memo_version or len(self._memo) > MAX_REMEMBERED:

@@ -1,8 +1,8 @@
 """Which records a search, a pack or a list may show."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from datetime import datetime
+from typing import NamedTuple
 
 from memtool.records.record import DEFAULT_PROFILE, Record
 
@@ -11,8 +11,7 @@ _SEPARATOR = "\x1f"
 _TAG = "\x1e"
 
 
-@dataclass(frozen=True)
-class Filters:
+class Filters(NamedTuple):
     """Every field narrows. Letter case never matters."""
 
     tags: tuple[str, ...] = ()

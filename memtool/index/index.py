@@ -55,7 +55,9 @@ class Index:
         self._places = cache_places(store, feedback)
         self._place: list[Path | None] = []
         self._cache: Cache | None = None
+        self._aside = begun
         self._begun = begun
+        """The same scan, until it is used or out of date."""
         self._model: Model | None = None
         self._model_lock = threading.Lock()
         self._model_sought = False
@@ -67,6 +69,8 @@ class Index:
     def refresh(self, with_vectors: bool = False) -> None:
         """`with_vectors` says that they will be needed. Making them along the way is then quicker."""
         get_model = self.model if with_vectors else None
+        if with_vectors:
+            self.fetch_model()
         with self._lock:
             if self._cache and self._cache.database.was_replaced():
                 self.close()
@@ -77,7 +81,7 @@ class Index:
     def invalidate(self) -> None:
         """Make the next refresh scan, even when watching."""
         with self._lock:
-            self._drop_begun()
+            self._begun = None
             if self._cache:
                 self._cache.outdated = True
 
@@ -89,7 +93,9 @@ class Index:
 
     def close(self) -> None:
         with self._lock:
-            self._drop_begun()
+            self._begun = None
+            if self._aside:
+                self._aside.close()
             if self._cache:
                 self._cache.close()
             self._cache = None
@@ -165,6 +171,17 @@ class Index:
                 self._model_sought = self._feedback.waits_for_model
             return self._model
 
+    def fetch_model(self, retry: bool = False) -> None:
+        """The cache loads the model as late as it can, which may be under a lock. A download must not be."""
+        from memtool.index.model_source import is_fetched
+
+        if self._model is None and self._feedback.waits_for_model and not is_fetched():
+            self.model(retry)
+
+    def word_similarity(self) -> Callable[[str, str], float] | None:
+        model = self.model()
+        return model.word_similarity if model else None
+
     def embed(self) -> None:
         """Bring the vectors up to date now, rather than at the first search that needs them."""
         self.consult(lambda view: None, with_vectors=True)
@@ -197,16 +214,11 @@ class Index:
         try:
             self._cache.database.prepare()
             self._cache.refresh(get_model, self._begun)
-            self._drop_begun()
+            self._begun = None
         except (KeyboardInterrupt, MemtoolError):
             self.close()
             raise
         return self._cache
-
-    def _drop_begun(self) -> None:
-        if self._begun:
-            self._begun.close()
-        self._begun = None
 
     def _give_up_cache(self, error: Exception, leave: bool) -> None:
         if self._cache:

@@ -1,15 +1,18 @@
 """Finding the user's model in their cache folder, and preparing it there on first use."""
 
-import hashlib
 import re
 import time
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from memtool.feedback import Feedback
-from memtool.index.model import Model
+from memtool.records.record import digest_of
 from memtool.store.settings import load_user_settings
 from memtool.store.user_folders import user_folder
+
+if TYPE_CHECKING:
+    from memtool.index.model import Model
 
 DEFAULT_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 # Raise when `model_download` prepares a table differently.
@@ -25,7 +28,7 @@ class ModelUnavailable(Exception):
         """Whether finding out took a wait, which the next command should be spared."""
 
 
-def load_model(feedback: Feedback, retry: bool = False) -> Model | None:
+def load_model(feedback: Feedback, retry: bool = False) -> "Model | None":
     """None, after a notice, if the model cannot be had. `retry` ignores a recent failure."""
     name, folder = _chosen()
     try:
@@ -38,6 +41,11 @@ def load_model(feedback: Feedback, retry: bool = False) -> Model | None:
             "`memtool index` tries again."
         )
         return None
+
+
+def is_fetched() -> bool:
+    """Without loading numpy, and so without noticing damage."""
+    return _chosen()[1].exists()
 
 
 def missing_model() -> str | None:
@@ -57,17 +65,19 @@ def _folder_name(name: str) -> str:
     files = sorted(local.glob("*.*")) if local.is_absolute() else []
     origin = [PREPARATION, name, *((file.name, file.stat().st_mtime_ns) for file in files)]
     label = re.sub(r"[^\w-]", "-", local.name)
-    return f"{label}-{hashlib.sha256(repr(origin).encode()).hexdigest()[:12]}"
+    return f"{label}-{digest_of(repr(origin).encode())[:12]}"
 
 
-def _open(folder: Path) -> Model | None:
+def _open(folder: Path) -> "Model | None":
     """None if it is missing or damaged."""
+    from memtool.index.model import Model
+
     with suppress(OSError, ValueError, LookupError, MemoryError, OverflowError):
         return Model(folder)
     return None
 
 
-def _prepare(name: str, folder: Path, feedback: Feedback, retry: bool) -> Model:
+def _prepare(name: str, folder: Path, feedback: Feedback, retry: bool) -> "Model":
     failure = folder.with_suffix(".failed")
 
     def heed_failure() -> None:
@@ -80,6 +90,7 @@ def _prepare(name: str, folder: Path, feedback: Feedback, retry: bool) -> Model:
 
     from filelock import FileLock
 
+    from memtool.index.model import Model
     from memtool.index.model_download import save_model
 
     folder.parent.mkdir(parents=True, exist_ok=True)

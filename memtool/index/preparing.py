@@ -6,12 +6,12 @@ import os
 import subprocess
 import sys
 import time
-from collections.abc import Generator
-from contextlib import ExitStack, suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any, NamedTuple
 
-from memtool.index import tables
 from memtool.index.piping import receive, send
+from memtool.index.rows import ReadFile, Rows, rows_of
 from memtool.records.limits import MAX_FILE_BYTES
 from memtool.records.record import Problem, digest_of
 from memtool.store.scan import stamp_of
@@ -61,8 +61,9 @@ def is_settled(status: os.stat_result, now_ns: int) -> bool:
     return min(abs(now_ns - status.st_ctime_ns), abs(now_ns - status.st_mtime_ns)) > tick
 
 
-def prepared(root: str, memory_folder: str, paths: list[str]) -> Generator[tables.Rows, None, None]:
-    """In batches, in the order of `paths`."""
+@contextmanager
+def prepared(root: str, memory_folder: str, paths: list[str]) -> Iterator[Iterator[Rows]]:
+    """In batches, in the order of `paths`. Workers begin at once."""
     batches = [paths[start : start + BATCH] for start in range(0, len(paths), BATCH)]
     count = min(len(paths) // FILES_PER_WORKER, os.cpu_count() or 1, MAX_WORKERS)
     with ExitStack() as stack:
@@ -70,13 +71,14 @@ def prepared(root: str, memory_folder: str, paths: list[str]) -> Generator[table
         with suppress(OSError):
             if count > 1:
                 workers = [_start(stack, (root, memory_folder, batches[n::count])) for n in range(count)]
-        for n, batch in enumerate(batches):
-            rows = _receive(workers[n % count].stdout) if workers else None
-            # What a worker failed to deliver is done here, where an error can be reported.
-            yield _prepare(root, memory_folder, batch) if rows is None else rows
+        # What a worker failed to deliver is done here, where an error can be reported.
+        yield (
+            (workers and _receive(workers[n % count].stdout)) or _prepare(root, memory_folder, batch)
+            for n, batch in enumerate(batches)
+        )
 
 
-def _prepare(root: str, memory_folder: str, paths: list[str]) -> tables.Rows:
+def _prepare(root: str, memory_folder: str, paths: list[str]) -> Rows:
     """Step by step rather than file by file, which keeps each step's code in the processor's caches."""
     from memtool.records.reading import read_record
 
@@ -88,8 +90,8 @@ def _prepare(root: str, memory_folder: str, paths: list[str]) -> tables.Rows:
         else:
             record, problems = read_record(path, reading.data, memory_folder)
             digest = record.digest if record else digest_of(reading.data)
-        files.append(tables.ReadFile(path, reading.stamp, digest, record, problems))
-    return tables.rows_of(files)
+        files.append(ReadFile(path, reading.stamp, digest, record, problems))
+    return rows_of(files)
 
 
 def _start(stack: ExitStack, job: tuple[str, str, list[list[str]]]) -> "subprocess.Popen[bytes]":

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Sequence
 
 from memtool.feedback import Feedback
-from memtool.index import tables
 from memtool.index.cache import View
 from memtool.index.database import Database
 from memtool.index.index import Index, Value
 from memtool.index.model import Model
 from memtool.index.preparing import UNSETTLED
+from memtool.index.rows import ReadFile, delete_files, insert_rows, rows_of
 from memtool.index.vectors import VectorFile
 from memtool.records.reading import read_record
 from memtool.store.journal import Change
@@ -50,9 +50,9 @@ class Preview(Index):
     def _replace(self, change: Change) -> None:
         memory = self._store.layout.memory
         old = self._db.execute("SELECT file FROM files WHERE path = ?", (change.path,)).fetchall()
-        tables.delete_files(self._db, [file for (file,) in old])
+        delete_files(self._db, [file for (file,) in old])
         if change.after is not None and change.path.startswith(f"{memory}/"):
             record, problems = read_record(change.path, change.after.encode(), memory)
             digest = record.digest if record else ""
-            rows = tables.rows_of([tables.ReadFile(change.path, UNSETTLED, digest, record, problems)])
-            tables.insert_rows(self._db, rows)
+            rows = rows_of([ReadFile(change.path, UNSETTLED, digest, record, problems)])
+            insert_rows(self._db, rows)

@@ -7,6 +7,7 @@ from functools import cache
 from typing import NamedTuple
 
 from memtool.index.filters import texts_in
+from memtool.index.tables import date_term
 from memtool.records.evidence import evidence_in
 from memtool.records.fields import entry_list
 from memtool.records.record import Record
@@ -45,11 +46,6 @@ def sections_of(record: Record) -> Iterator[Section]:
         rest = "" if position else _other_words(record)
         terms = f" {indexed_terms(text)} {indexed_terms(rest)} {dates} "
         yield Section(terms, f" {indexed_terms(about)} ", text, headings[-1] if headings else "", about)
-
-
-def date_term(year: int | None, month: int | None) -> str:
-    """No word gives such a term."""
-    return f"%{year or ''}-{month or ''}"
 
 
 @cache

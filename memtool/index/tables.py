@@ -1,27 +1,14 @@
-"""The cache's tables, and how a record goes in and comes out."""
+"""The cache's tables, and reading from them."""
 
 import json
-import re
 import sqlite3
 import string
 from collections.abc import Iterable
-from dataclasses import fields
 from datetime import datetime
-from itertools import chain
-from operator import attrgetter
-from typing import Any, NamedTuple
+from typing import Any
 
-from memtool.index.filters import facets_of
-from memtool.index.sections import sections_of
-from memtool.records.links import name_key, names_of
-from memtool.records.record import Problem, Record, Relation
+from memtool.records.record import Record, Relation
 
-# A term this long may be a compound, such as "Datenbankverbindung", that a shorter word should find.
-MIN_COMPOUND_LENGTH = 9
-# Starting a statement costs as much as storing a row does.
-ROWS_PER_INSERT = 50
-
-_LONG_WORD = re.compile(rf" ([^ ]{{{MIN_COMPOUND_LENGTH},}})")
 _PUNCTUATION = string.punctuation.replace('"', "").replace("'", "''")
 # `records` and `sections` are narrow, since a search joins them to every match.
 SCHEMA = f"""
@@ -55,21 +42,6 @@ CREATE VIRTUAL TABLE vocabulary USING fts5vocab (keywords, 'row')
 AMONG = "IN (SELECT value FROM json_each(?))"
 """Takes a JSON list, so that SQLite's limit on parameters does not apply."""
 
-Rows = dict[str, list[tuple[Any, ...]]]
-"""A batch by table, with files and sections numbered from 1. Plain values, to pass between processes."""
-
-_FIELDS = [each.name for each in fields(Record)]
-_values = attrgetter(*_FIELDS)
-_encode = json.JSONEncoder(default=datetime.isoformat, check_circular=False, separators=(",", ":")).encode
-
-
-class ReadFile(NamedTuple):
-    path: str
-    stamp: int
-    digest: str
-    record: Record | None
-    problems: list[Problem]
-
 
 def get_meta(db: sqlite3.Connection, key: str) -> Any:
     row = db.execute("SELECT value FROM meta WHERE key = ?", (key,)).fetchone()
@@ -80,82 +52,14 @@ def set_meta(db: sqlite3.Connection, key: str, value: object) -> None:
     db.execute("INSERT OR REPLACE INTO meta VALUES (?, ?)", (key, value))
 
 
+def date_term(year: int | None, month: int | None) -> str:
+    """What stands for a record's date among its keywords. No word gives such a term."""
+    return f"%{year or ''}-{month or ''}"
+
+
 def last_section(db: sqlite3.Connection) -> int:
     """Numbers are never used twice, so a section's number is also its row among the vectors."""
     return int(db.execute("SELECT coalesce(max(seq), 0) FROM sqlite_sequence").fetchone()[0])
-
-
-def rows_of(files: list[ReadFile]) -> Rows:
-    numbered = list(enumerate(files, 1))
-    records = [(file, each.record) for file, each in numbered if each.record]
-    sections = [
-        (file, position, section)
-        for file, record in records
-        if record.kind != "tombstone" and record.status != "deleted"
-        for position, section in enumerate(sections_of(record))
-    ]
-    return {
-        "files": [(file, each.path, each.stamp, each.digest) for file, each in numbered],
-        "problems": [(file, *problem[1:]) for file, each in numbered for problem in each.problems],
-        "records": [(file, *_columns(record)) for file, record in records],
-        "contents": [(file, facets_of(record), _encode(_values(record))) for file, record in records],
-        "names": [(file, name, rank) for file, each in records for rank, name in enumerate(names_of(each))],
-        # Lifting a record by the links in its text only ever worsened the ranking of decision records.
-        "links": [
-            (file, name_key(link.target))
-            for file, each in records
-            for link in each.relations
-            if not link.inline
-        ],
-        "sections": [(n, file, at, each.terms.count(" ")) for n, (file, at, each) in enumerate(sections, 1)],
-        "passages": [(n, *section) for n, (_, _, section) in enumerate(sections, 1)],
-    }
-
-
-def _columns(record: Record) -> tuple[object, ...]:
-    created, date = record.created, record.date
-    return (
-        *(record.path, record.id, record.kind, record.type.casefold(), record.status, int(record.current)),
-        *(record.project and record.project.casefold(), record.profile.casefold(), record.conversation),
-        *(created.timestamp() if created else 0, date and date.timestamp(), record.importance),
-    )
-
-
-def insert_rows(db: sqlite3.Connection, rows: Rows) -> None:
-    """The batch's numbers go on from the cache's last ones."""
-    (last_file,) = db.execute("SELECT coalesce(max(file), 0) FROM files").fetchone()
-    file, section = f"? + {last_file}", f"? + {last_section(db)}"
-    numbers = {"sections": [section, file], "passages": [section]}
-    for table, its_rows in rows.items():
-        if its_rows:
-            first = numbers.get(table, [file])
-            _insert(db, table, its_rows, ", ".join([*first, *"?" * (len(its_rows[0]) - len(first))]))
-    keywords = [(number, about + terms) for number, terms, about, *_ in rows["passages"]]
-    db.executemany(f"INSERT INTO keywords (rowid, terms) VALUES ({section}, ?)", keywords)
-    words = set(_LONG_WORD.findall(" ".join(terms for _, terms in keywords)))
-    compounds = json.dumps(list(filter(str.isalpha, words)))
-    db.execute("INSERT OR IGNORE INTO compounds SELECT value FROM json_each(?)", (compounds,))
-
-
-def _insert(db: sqlite3.Connection, table: str, rows: list[tuple[Any, ...]], values: str) -> None:
-    for start in range(0, len(rows), ROWS_PER_INSERT):
-        some = rows[start : start + ROWS_PER_INSERT]
-        sql = f"INSERT OR IGNORE INTO {table} VALUES " + ", ".join([f"({values})"] * len(some))
-        db.execute(sql, list(chain.from_iterable(some)))
-
-
-def delete_files(db: sqlite3.Connection, files: list[int]) -> None:
-    listed = (json.dumps(files),)
-    theirs = f"section IN (SELECT section FROM sections WHERE file {AMONG})"
-    db.execute(
-        "INSERT INTO keywords (keywords, rowid, terms) "
-        f"SELECT 'delete', section, about_terms || terms FROM passages WHERE {theirs} ORDER BY section",
-        listed,
-    )
-    for table in ("passages", "tokens"):
-        db.execute(f"DELETE FROM {table} WHERE {theirs}", listed)
-    for table in ("sections", "links", "names", "contents", "records", "problems", "files"):
-        db.execute(f"DELETE FROM {table} WHERE file {AMONG}", listed)
 
 
 def select_records(db: sqlite3.Connection, where: str, parameters: Iterable[object] = ()) -> list[Record]:
@@ -166,6 +70,8 @@ def select_records(db: sqlite3.Connection, where: str, parameters: Iterable[obje
 
 def resolve_file(db: sqlite3.Connection, target: str) -> int | None:
     """Chooses as `records.links.Resolver` does."""
+    from memtool.records.links import name_key  # Most searches follow no link.
+
     by_id = "SELECT file FROM records WHERE id = ? ORDER BY path LIMIT 1"
     by_name = "SELECT file FROM names JOIN records USING (file) WHERE name = ? ORDER BY rank, path LIMIT 1"
     row = db.execute(by_id, (target,)).fetchone() or db.execute(by_name, (name_key(target),)).fetchone()
@@ -174,7 +80,7 @@ def resolve_file(db: sqlite3.Connection, target: str) -> int | None:
 
 def _unpack(packed: str) -> Record:
     try:
-        values = dict(zip(_FIELDS, json.loads(packed), strict=True))
+        values = dict(zip(Record._fields, json.loads(packed), strict=True))
         for name in ("created", "updated"):
             values[name] = values[name] and datetime.fromisoformat(values[name])
         for name in ("tags", "applies_to", "refs", "superseded_by"):

@@ -3,7 +3,7 @@
 import json
 import sqlite3
 from collections.abc import Callable, Collection, Mapping
-from contextlib import AbstractContextManager, closing
+from contextlib import AbstractContextManager
 
 from memtool.feedback import Feedback
 from memtool.index import tables
@@ -34,11 +34,12 @@ def update(
     stale: list[str],
     present: Collection[str],
     feedback: Feedback,
-    after_batch: Callable[[], None],
+    get_embedder: Callable[[], Callable[[], None]],
 ) -> None:
     """Read the stale paths again, and drop those that are no longer present."""
     # Most commands find nothing stale, and are spared loading the parsers.
     from memtool.index.preparing import prepared, read
+    from memtool.index.rows import delete_files, insert_rows
     from memtool.index.withholding import outdates_cache, withhold
 
     others = cached_checksum(db) - checksum_of(_stamps(db, stale))
@@ -60,15 +61,14 @@ def update(
     if outdates_cache(db, [*fresh, *gone], outdated, store.layout.memory):
         raise sqlite3.DatabaseError("the cache may hold forgotten text")
     if outdated:
-        tables.delete_files(db, outdated)
-    with (
-        progress(feedback, "Reading records", len(fresh)) as advance,
-        closing(prepared(str(store.root), store.layout.memory, fresh)) as batches,
-    ):
-        for batch in batches:
-            tables.insert_rows(db, batch)
-            after_batch()
-            advance(len(batch["files"]))
+        delete_files(db, outdated)
+    with prepared(str(store.root), store.layout.memory, fresh) as batches:
+        embed = get_embedder()
+        with progress(feedback, "Reading records", len(fresh)) as advance:
+            for batch in batches:
+                insert_rows(db, batch)
+                embed()
+                advance(len(batch["files"]))
     withhold(db, fresh)
     tables.set_meta(db, "checksum", str(others + checksum_of(_stamps(db, stale))))
 

@@ -12,7 +12,6 @@ import numpy as np
 from memtool.feedback import Feedback
 from memtool.index import tables
 from memtool.index.model import Model, TokenIds, Vectors, unit
-from memtool.index.sections import sections_of
 from memtool.index.sketches import add_sketches
 from memtool.index.updating import progress
 from memtool.records.record import Record
@@ -89,6 +88,8 @@ class VectorFile:
             if span := spans.get((record.path, record.digest)):
                 parts = matrix[span]
             else:
+                from memtool.index.sections import sections_of
+
                 parts = self.model.embed([f"{each.about}\n{each.text}" for each in sections_of(record)])
             row[:] = parts[0] if len(parts) == 1 else unit(parts.sum(axis=0))
         return result

@@ -3,11 +3,10 @@
 import json
 import sqlite3
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 
 from memtool.index import tables
+from memtool.index.rows import ReadFile, delete_files, insert_rows, rows_of
 from memtool.records.record import Problem, Record, kind_at
-from memtool.records.tombstones import Tombstones, how_to_lift
 
 _FAULT = "this brings back what was forgotten, so no search or pack serves it"
 
@@ -24,25 +23,29 @@ def outdates_cache(db: sqlite3.Connection, changed: Iterable[str], gone: list[in
 
 def withhold(db: sqlite3.Connection, paths: Sequence[str]) -> None:
     """Looks at the records that have just been read."""
-    if not (tombstones := Tombstones(tables.select_records(db, "kind = 'tombstone'"))):
+    if not (stones := tables.select_records(db, "kind = 'tombstone'")):
         return
+    from memtool.records.tombstones import Tombstones, how_to_lift
+
+    tombstones = Tombstones(stones)
     for record in tables.select_records(db, f"path {tables.AMONG}", [json.dumps(paths)]):
         if tombstone := tombstones.of_record(record):
             file, stamp = db.execute(
                 "SELECT file, stamp FROM files WHERE path = ?", (record.path,)
             ).fetchone()
             known = db.execute("SELECT line, message, severity FROM problems WHERE file = ?", (file,))
-            problems = [*(Problem(record.path, *row) for row in known), _problem(record, tombstone)]
-            read = tables.ReadFile(
-                record.path, stamp, record.digest, replace(record, status="deleted"), problems
-            )
-            tables.delete_files(db, [file])
-            tables.insert_rows(db, tables.rows_of([read]))
+            problems = [
+                *(Problem(record.path, *row) for row in known),
+                _problem(record, how_to_lift(tombstone)),
+            ]
+            read = ReadFile(record.path, stamp, record.digest, record._replace(status="deleted"), problems)
+            delete_files(db, [file])
+            insert_rows(db, rows_of([read]))
 
 
-def _problem(record: Record, tombstone: Record) -> Problem:
+def _problem(record: Record, lifting: str) -> Problem:
     """A purge may not edit some records. It names them, and they do not fail `check`."""
     ours = record.editable and not record.signed
     remedy = "Take the text out, or `memtool forget` the record" if ours else "Take the text out by hand"
-    message = f"{_FAULT}. {remedy}. {how_to_lift(tombstone)}"
+    message = f"{_FAULT}. {remedy}. {lifting}"
     return Problem(record.path, record.body_line, message, "error" if ours else "warning")

@@ -3,7 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from memtool.index.cache import View
@@ -56,7 +56,7 @@ class Scope:
     """The filters as SQL. Hidden superseded records are searched too: they lead to their successors."""
 
     def __init__(self, filters: Filters) -> None:
-        self.where, self.parameters = condition(replace(filters, include_retired=True))
+        self.where, self.parameters = condition(filters._replace(include_retired=True))
         if not filters.include_retired:
             self.where += " AND (current OR status = 'superseded')"
 

@@ -4,7 +4,7 @@ import re
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
-from memtool.index.sections import date_term
+from memtool.index.tables import date_term
 from memtool.recall.month_names import MONTHS
 
 # People write a thing down some days after it happened. Nearness to a period halves with each such span.

@@ -1,7 +1,5 @@
 """The personal store's records, as they appear among a project's."""
 
-from dataclasses import replace
-
 from memtool.index.index import Index
 from memtool.records.record import Record
 from memtool.store.personal import PREFIX
@@ -9,8 +7,7 @@ from memtool.store.personal import PREFIX
 
 def as_guest(record: Record, personal: Index, project: Index) -> Record:
     """Its id, path and links cannot be mistaken for those of the project's records."""
-    return replace(
-        record,
+    return record._replace(
         id=PREFIX + record.id if project.resolve(record.id) else record.id,
         path=str(personal.store.root / record.path),
         relations=tuple(each._replace(target=PREFIX + each.target) for each in record.relations),
@@ -21,4 +18,4 @@ def as_guest(record: Record, personal: Index, project: Index) -> Record:
 
 def at_home(guest: Record, personal: Index) -> Record:
     """With the path that the personal index knows it by."""
-    return replace(guest, path=personal.store.relative(personal.store.root / guest.path))
+    return guest._replace(path=personal.store.relative(personal.store.root / guest.path))

@@ -18,8 +18,7 @@ def with_conflicts(
     project: Index, hits: list[Hit], *, now: datetime, keyword: bool, filters: Filters
 ) -> list[Hit]:
     """The project's record need not be a hit itself, nor pass any filter but those of scope."""
-    model = None if keyword else project.model()
-    similarity = model.word_similarity if model else None
+    similarity = None if keyword else project.word_similarity()
     scope = Filters(project=filters.project, profile=filters.profile)
 
     def rivals(hit: Hit) -> tuple[str, ...]:

@@ -1,6 +1,5 @@
 """Staging files: Markdown lists in which each bullet is one raw capture."""
 
-import hashlib
 import re
 import unicodedata
 from collections.abc import Collection, Iterable, Iterator
@@ -11,6 +10,7 @@ from typing import NamedTuple
 from memtool.records import header as headers
 from memtool.records.dates import format_time, parse_date
 from memtool.records.fields import text_of
+from memtool.records.record import digest_of
 
 # A bullet runs on over indented lines, and over unindented ones that start nothing new.
 _BULLET = re.compile(
@@ -127,4 +127,4 @@ def _shared_origin(text: str) -> tuple[int, dict[str, str]]:
 
 
 def _hash(text: str) -> str:
-    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:32]
+    return digest_of(text.encode(errors="replace"))[:32]

@@ -32,7 +32,7 @@ def dangling_links(
             if resolve(target) is None:
                 message = f"superseded by `{target}`, which is no record. Correct the id"
                 yield Problem(record.path, locate(record, target), message)
-        for relation in (each for each in record.relations if not each.inline):
+        for relation in record.stated_relations:
             if resolve(relation.target) is None:
                 message = f"dangling relation: `{relation.target}` is no record. Correct it, or unlink it"
                 yield Problem(record.path, locate(record, relation.target), message)

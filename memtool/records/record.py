@@ -1,7 +1,6 @@
 """One Markdown file, as memtool understands it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, NamedTuple
 
@@ -13,6 +12,7 @@ KIND_FOLDERS = {
     "inquiry": "inquiries",
     "tombstone": "tombstones",
 }
+_FOLDER_KINDS = {folder: kind for kind, folder in KIND_FOLDERS.items()}
 ADDABLE_KINDS = ("entry", "l2")
 TYPES = ("semantic", "episodic", "procedural", "reflection", "preference", "context")
 STATUSES = ("active", "contested", "deprecated", "superseded", "deleted")
@@ -47,9 +47,11 @@ class Problem(NamedTuple):
     severity: str = "error"
     """`error` fails `check`; `warning` does not."""
 
+    def __str__(self) -> str:
+        return f"{self.path}:{self.line}: {self.severity}: {self.message}"
 
-@dataclass(frozen=True, slots=True)
-class Record:
+
+class Record(NamedTuple):
     id: str
     path: str
     """Relative to the root, with forward slashes."""
@@ -75,7 +77,7 @@ class Record:
     relations: tuple[Relation, ...] = ()
     superseded_by: tuple[str, ...] = ()
     """As written, like a relation's target."""
-    header: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    header: Mapping[str, Any] = {}
     """Every key, in lower case. Values are text, or lists and mappings of text."""
     read_only: bool = False
     """From a `sources` folder."""
@@ -83,6 +85,14 @@ class Record:
     """The header could not be read in full, so no edit may touch it."""
     personal: bool = False
     """From the personal store, and shown among a project's records. See `recall.personal`."""
+
+    def __hash__(self) -> int:
+        return hash((self.path, self.digest))
+
+    @property
+    def stated_relations(self) -> list[Relation]:
+        """Those under `relations`, without the links in the text."""
+        return [each for each in self.relations if not each.inline]
 
     @property
     def current(self) -> bool:
@@ -111,5 +121,4 @@ def digest_of(data: bytes) -> str:
 
 
 def kind_at(path_under_memory: str) -> str:
-    first_folder = path_under_memory.lower().partition("/")[0]
-    return next((kind for kind, folder in KIND_FOLDERS.items() if folder == first_folder), "entry")
+    return _FOLDER_KINDS.get(path_under_memory.partition("/")[0].lower(), "entry")

@@ -1,12 +1,12 @@
 """Where a store's parts are."""
 
 import os
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 from memtool.errors import MemtoolError
+from memtool.records.record import digest_of
 from memtool.store.settings import SETTINGS_FILE, Settings, load_settings
 
 HIDDEN_FOLDER = ".memtool"
@@ -21,13 +21,20 @@ class Layout(NamedTuple):
     reports: str = "reports"
 
 
-@dataclass(frozen=True)
-class Store:
+class _Opened(NamedTuple):
     root: Path
     """What every path in records, reports and JSON is relative to."""
     home: Path
     """The folder with `memtool.toml`: the root, or `.memtool/` in it."""
     settings: Settings
+
+
+class Store(_Opened):
+    """Not a dataclass, whose import would hold up the scan that a search begins first."""
+
+    @property
+    def settings_path(self) -> str:
+        return self.relative(self.home / SETTINGS_FILE)
 
     @cached_property
     def layout(self) -> Layout:
@@ -127,6 +134,4 @@ def work_tree_of(folder: Path) -> Path | None:
 
 
 def short_hash(text: str) -> str:
-    import hashlib
-
-    return hashlib.sha256(os.fsencode(text)).hexdigest()[:16]
+    return digest_of(os.fsencode(text))[:16]

@@ -59,16 +59,11 @@ def _named_values(text: str) -> Iterator[Secret]:
     """Values that only their surroundings mark as secret."""
     # Only ASCII is folded, so that offsets stay the same.
     folded = text.encode(errors="surrogatepass").lower().decode(errors="surrogatepass")
-    checks: dict[str, Callable[[str], bool]] = {
-        "any": lambda value: not re.fullmatch(patterns.STAND_IN_PASSWORD, value),
-        "chosen": _looks_chosen,
-        "generated": _looks_generated,
-    }
     for kind, cue, pattern, check in patterns.NAMED_VALUES:
         if cue in folded:
             for match in re.finditer(pattern, folded):
                 start, end = match.span(match.lastindex or 0)
-                if not _is_placeholder(value := text[start:end]) and checks[check](value):
+                if not _is_placeholder(value := text[start:end]) and _CHECKS[check](value):
                     yield Secret(kind, start, end)
 
 
@@ -105,3 +100,11 @@ def _looks_generated(value: str) -> bool:
     if re.search(r"\d", value) and re.search("[A-Za-z]", value):
         return switches_often or long_and_unbroken
     return long_and_unbroken and runs >= MIN_SWITCHES_WITHOUT_DIGITS * len(value)
+
+
+# By the names that `NAMED_VALUES` gives them.
+_CHECKS: dict[str, Callable[[str], bool]] = {
+    "any": lambda value: not re.fullmatch(patterns.STAND_IN_PASSWORD, value),
+    "chosen": _looks_chosen,
+    "generated": _looks_generated,
+}

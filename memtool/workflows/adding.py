@@ -14,7 +14,8 @@ from memtool.records.evidence import attributed, stated
 from memtool.records.record import ADDABLE_KINDS, DEFAULT_PROFILE, TYPES, Record
 from memtool.records.rules import RULE_TYPES, rule_type
 from memtool.records.values import header_value
-from memtool.text.judge import Verdict, judge
+from memtool.text.judge import Verdict
+from memtool.text.judge.discretion import judge_discreetly
 from memtool.text.secrets import redact
 from memtool.workflows.editing import write
 from memtool.workflows.workspace import Workspace
@@ -114,7 +115,7 @@ def similar_to(
     model = index.model()
     found = []
     for record in (hit.record for hit in hits if hit.id != other_than):
-        judgement = judge(body, record.body, model.word_similarity if model else None)
+        judgement = judge_discreetly(body, record.body, index.word_similarity())
         if judgement.verdict is Verdict.DISTINCT:
             vectors = model.embed([body, record.body]) if model else None
             if vectors is None or vectors[0] @ vectors[1] < _CLOSE_SIMILARITY:

@@ -10,7 +10,6 @@ from memtool.records.limits import MAX_FILE_BYTES
 from memtool.records.links import Resolver
 from memtool.records.reading import read_record
 from memtool.records.record import Problem, Record
-from memtool.store.settings import SETTINGS_FILE
 from memtool.store.staging import staging_paths
 from memtool.store.store import Store
 from memtool.workflows.exporting.keeping import drift
@@ -75,7 +74,7 @@ def _dead_file_links(
 
 
 def _ignored_settings(store: Store) -> Iterator[Problem]:
-    path = store.relative(store.home / SETTINGS_FILE)
+    path = store.settings_path
     text = _text(store, path)
     for key in store.settings.ignored_keys:
         line = integrity.line_at(text, text.find(key.rpartition(".")[2]))

@@ -1,7 +1,7 @@
 """Holds a branch's commits to the `[commit]` settings of its base."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -52,7 +52,7 @@ def unexplained_commits(store: Store, base: str, new: Sequence[Record]) -> Itera
 def _policy(store: Store, git: Git, base: str) -> _Policy:
     """Both homes are tried, or a branch could shed the rule by moving its settings to the other."""
     for home in (store.root, store.root / HIDDEN_FOLDER):
-        paths = (store.relative(home / SETTINGS_FILE), signers_path(replace(store, home=home)))
+        paths = (store.relative(home / SETTINGS_FILE), signers_path(store._replace(home=home)))
         file, signers = (f"{base}:{store.from_top(path)}" for path in paths)
         blobs = read_blobs(git, (file, signers))
         if file in blobs:

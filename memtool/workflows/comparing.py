@@ -4,25 +4,22 @@ from typing import Any
 
 from memtool.errors import MemtoolError
 from memtool.records.record import Record
-from memtool.text.judge import judge
+from memtool.text.judge.discretion import discreet_sides, judge_discreetly
 from memtool.text.secrets import redact
 from memtool.workflows.workspace import Workspace
 
 
 def compare(workspace: Workspace, first: str, second: str) -> dict[str, Any]:
     records = [_record(workspace, each) for each in (first, second)]
-    texts = [
-        redact(record.body if record else text) for record, text in zip(records, (first, second), strict=True)
-    ]
-    model = workspace.index().model()
-    judgement = judge(texts[0], texts[1], model.word_similarity if model else None)
+    texts = [record.body if record else text for record, text in zip(records, (first, second), strict=True)]
+    judgement = judge_discreetly(texts[0], texts[1], workspace.index().word_similarity())
     sides = {
-        name: {"id": record and record.id, "text": side.sentence or text, "words": list(side.words)}
-        for name, record, text, side in zip("ab", records, texts, (judgement.a, judgement.b), strict=True)
+        name: {"id": record and record.id, "text": side.sentence or redact(text), "words": list(side.words)}
+        for name, record, text, side in zip("ab", records, texts, discreet_sides(judgement), strict=True)
     }
     return {
         "verdict": judgement.verdict.value,
-        "reason": judgement.reason,
+        "reason": redact(judgement.reason),
         **sides,
         "fuller": judgement.fuller,
         "current": judgement.current,

@@ -19,12 +19,11 @@ from memtool.workflows.workspace import Workspace
 def take_snapshot(workspace: Workspace) -> Snapshot:
     store, index = workspace.store, workspace.index()
     records = index.records()
-    model = index.model()
     return Snapshot(
         records=records,
         now=workspace.now(),
         vectors=index.vectors(records),
-        word_similarity=model.word_similarity if model else None,
+        word_similarity=index.word_similarity(),
         rejected=decided_fingerprints(store),
         bullets=staged_bullets(store, workspace.feedback),
         settings=store.settings,

@@ -7,7 +7,7 @@ from typing import Any
 from memtool.curate.alternatives import chooses, listed, names_in, tag_name
 from memtool.errors import MemtoolError
 from memtool.records.fields import entry_list, text_of
-from memtool.records.tags import DECISION_TAG, REJECTED_PREFIX
+from memtool.records.tags import DECISION_TAG, REJECTED_PREFIX, rejected_in
 from memtool.records.titles import title_from_body
 from memtool.store.templates import render
 from memtool.text.markup import as_section, prose_and_code
@@ -88,7 +88,6 @@ def _rejections(workspace: Workspace, choice: str, values: Mapping[str, Any]) ->
         Rejection(record.id, record.path, redact(record.title), name)
         for record in workspace.index().records(filters)
         if recording.in_reach(record, filters)
-        for tag in record.tags
-        if tag.casefold().startswith(REJECTED_PREFIX)
-        and chooses(choice, name := tag[len(REJECTED_PREFIX) :].strip())
+        for name in rejected_in(record.tags)
+        if chooses(choice, name)
     )

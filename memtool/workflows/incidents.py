@@ -1,13 +1,13 @@
 """Recording an incident, unless memory has it already."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, Literal
 
 from memtool.curate import failure_words as words
 from memtool.curate.accounts import Account, account_of, news
 from memtool.curate.error_text import cleaned, steady_lines
-from memtool.curate.incidents import is_incident, tagged
+from memtool.curate.incidents import is_incident
 from memtool.curate.recurrence import likeness, resembles
 from memtool.errors import MemtoolError
 from memtool.index.filters import Filters
@@ -15,7 +15,7 @@ from memtool.index.index import Index
 from memtool.recall.search import search
 from memtool.records.fields import tag_list, text_list, text_of
 from memtool.records.record import Record
-from memtool.records.tags import COMMIT_TAG, DECISION_TAG
+from memtool.records.tags import COMMIT_TAG, DECISION_TAG, tagged
 from memtool.store.templates import render
 from memtool.text.judge.verdict import WordSimilarity
 from memtool.text.markup import as_section, fenced
@@ -72,8 +72,7 @@ def record_incident(
         values, types=("episodic", "semantic"), exclude_tags=(DECISION_TAG, COMMIT_TAG)
     )
     # Before the lock, since it may download.
-    model = None if new else workspace.index(with_vectors=True).model()
-    similarity = model.word_similarity if model else None
+    similarity = None if new else workspace.index(with_vectors=True).word_similarity()
     with workspace.writing():
         index = workspace.index()
         found = [] if new or recurrence_of else _candidates(workspace, account, filters)
@@ -141,7 +140,7 @@ def _family(index: Index, match: Record, filters: Filters) -> list[Record]:
     while tagged(first, _RECURRENCE) and (earlier := recurs(first)) and earlier.path not in seen:
         first = earlier
         seen.add(first.path)
-    later = index.records(replace(filters, tags=(_RECURRENCE,)))
+    later = index.records(filters._replace(tags=(_RECURRENCE,)))
     kin = [each for each in later if recording.in_reach(each, filters) and recurs(each) == first]
     return list(dict.fromkeys([first, match, *kin]))
 

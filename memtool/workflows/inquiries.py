@@ -1,7 +1,7 @@
 """Opening, settling and listing inquiries. `by` says whose word it is: user or agent."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from memtool.errors import MemtoolError
@@ -56,7 +56,7 @@ def withdraw(workspace: Workspace, reference: str, *, by: str, note: str = "") -
 
 def inquiries(workspace: Workspace, filters: Filters) -> list[Inquiry]:
     """Oldest first."""
-    found = timeline(workspace, replace(filters, kinds=("inquiry",)))
+    found = timeline(workspace, filters._replace(kinds=("inquiry",)))
     index = workspace.index()
     return [_described(index, index.find(each.path)) for each in found]
 

@@ -102,4 +102,4 @@ def _signed_part(record: Record) -> tuple[object, ...]:
 
 def header_targets(record: Record) -> list[str]:
     """The records that must exist. A link in the text may dangle."""
-    return [*(each.target for each in record.relations if not each.inline), *record.superseded_by]
+    return [*(each.target for each in record.stated_relations), *record.superseded_by]

@@ -51,8 +51,8 @@ class Workspace:
         return self._index.model() is not None
 
     def seek_model(self) -> None:
-        """Load the model now, even if its download has failed of late."""
-        self._index.model(retry=True)
+        """Fetch a missing model now, even if its download has failed of late."""
+        self._index.fetch_model(retry=True)
 
     @contextmanager
     def writing(self, then_sync: bool = True) -> Iterator[None]:

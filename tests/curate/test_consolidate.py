@@ -1,4 +1,3 @@
-from dataclasses import replace
 from datetime import UTC, datetime
 
 import pytest
@@ -123,7 +122,7 @@ def test_naming_a_record_is_a_preselected_reference(name):
         ),
         make_record("retries", CITING.format("ADR 7"), profile="private"),
         make_record("retries", CITING.format("ADR 7"), status="superseded"),
-        replace(make_record("retries", CITING.format("ADR 7")), read_only=True),
+        make_record("retries", CITING.format("ADR 7"))._replace(read_only=True),
     ],
 )
 def test_no_relation_that_exists_or_cannot_be_written(citing):
@@ -133,7 +132,7 @@ def test_no_relation_that_exists_or_cannot_be_written(citing):
 def test_a_project_may_cite_a_global_record_but_no_other_project():
     citing = make_record("retries", CITING.format("ADR 7"), project="shop")
     assert links(QUEUE, citing) == [("retries", "references", "0007-queue")]
-    assert not links(replace(QUEUE, project="blog"), citing)
+    assert not links(QUEUE._replace(project="blog"), citing)
 
 
 def test_sharing_a_topic_is_no_relation():

@@ -54,6 +54,16 @@ def test_compare_takes_records_and_statements(project):
     assert "No record" in project.run("compare", "a", "typo", code=1).stderr
 
 
+def test_two_passwords_differ_and_neither_is_shown(project):
+    project.write("a", "The staging password is Tr0ub4dor9.")
+    project.write("b", "The staging password is Xk4mP2zq77.")
+    compared = project.run("compare", "--json", "a", "b").stdout
+    added = project.run("add", "--json", "The staging password is unknown.").stdout
+    assert '"contradiction"' in compared
+    assert '"a"' in added
+    assert not any(secret in (compared + added).lower() for secret in ("tr0ub4dor9", "xk4mp2zq77"))
+
+
 def test_a_conflict_under_inquiry_is_still_counted(project):
     project.write("a", "The request timeout is 30 seconds.")
     project.write("b", "The request timeout is 60 seconds.")

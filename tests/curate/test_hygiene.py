@@ -1,4 +1,3 @@
-from dataclasses import replace
 from datetime import UTC, datetime
 
 import pytest
@@ -67,7 +66,7 @@ def test_a_group_never_chains_two_records_that_conflict():
 
 
 def test_records_that_cannot_be_edited_get_no_operations():
-    fixed = [replace(make_record(id, FACT), read_only=True) for id in "yz"]
+    fixed = [make_record(id, FACT)._replace(read_only=True) for id in "yz"]
     (item,) = items(make_record("a", FACT), *fixed)
     assert item.records[0] == "y"
     assert {operation.path for operation in item.operations} == {"memory/entries/a.md"}
@@ -110,7 +109,7 @@ def test_a_later_record_supersedes_unless_the_old_one_says_more():
     (item,) = items(old, new)
     assert (item.action, item.operations, item.selected) == ("supersede", supersede(old, "b"), False)
     assert item.choices["a"].operations == supersede(new, "a")
-    (item,) = items(replace(old, body=f"{FACT} Audit trails go to cold storage."), new)
+    (item,) = items(old._replace(body=f"{FACT} Audit trails go to cold storage."), new)
     assert (item.action, item.operations) == ("ask", ())
     assert "would lose" in item.reason
 
@@ -156,7 +155,7 @@ def test_a_rejected_item_stays_away():
 
 
 def test_a_large_store_leaves_old_small_clusters_to_all():
-    filler = [replace(make_record("f", ""), id=f"f{n}", path=f"memory/f{n}.md") for n in range(500)]
+    filler = [make_record("f", "")._replace(id=f"f{n}", path=f"memory/f{n}.md") for n in range(500)]
     snapshot = Snapshot([make_record("a", FACT), make_record("b", FACT), *filler], NOW)
     assert not hygiene(snapshot).items
     assert "--all" in hygiene(snapshot).notes[0]

@@ -160,8 +160,8 @@ def test_workers_prepare_the_same_rows(project, monkeypatch):
     paths = [project.write(f"r{n}", f"Größe {n}.").relative_to(project.root).as_posix() for n in range(9)]
 
     def rows():
-        batches = preparing.prepared(str(project.root), "memory", paths)
-        return [batch | {"files": None} for batch in batches]
+        with preparing.prepared(str(project.root), "memory", paths) as batches:
+            return [batch | {"files": None} for batch in batches]
 
     monkeypatch.setattr(preparing, "BATCH", 2)
     alone = rows()

@@ -9,12 +9,11 @@ from memtool.curate.consolidate.relations import relations
 from memtool.curate.consolidate.selection import Selection
 from memtool.curate.hygiene import duplicates
 from memtool.curate.hygiene.survey import Survey
-from memtool.curate.incidents import tagged
 from memtool.curate.snapshot import Snapshot
 from memtool.curate.tiles.curator import tile_items
 from memtool.proposals.proposal import Item, Proposal, numbered
 from memtool.records.record import Record
-from memtool.records.tags import COMMIT_TAG
+from memtool.records.tags import COMMIT_TAG, tagged
 from memtool.text.wording import counted
 
 _RELATIONS_IN_ONE_SITTING = 100

@@ -6,9 +6,9 @@ from datetime import timedelta
 from memtool.curate import incident_words as words
 from memtool.curate.consolidate.pairs import NAMES_SHOWN, Pair
 from memtool.curate.consolidate.reading import COMMIT_KEY, Link, Reading, anchors_in, spoken, whole_terms_in
-from memtool.curate.incidents import files_of, tagged
+from memtool.curate.incidents import files_of
 from memtool.curate.tiles.constraints import constraints_in
-from memtool.records.tags import DECISION_TAG
+from memtool.records.tags import DECISION_TAG, tagged
 from memtool.text.judge import Side
 
 # Similarities. With a file, an identifier or an error in common, less likeness is needed.

@@ -2,16 +2,16 @@
 
 import re
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from memtool.curate.incident_words import FAILURE
-from memtool.curate.incidents import files_of, is_incident, parts_of, tagged
+from memtool.curate.incidents import files_of, is_incident, parts_of
 from memtool.curate.similarity import has_own_title, without_secrets
 from memtool.curate.subject_terms import subject_terms
 from memtool.records.record import Record
-from memtool.records.tags import COMMIT_TAG, DECISION_TAG
+from memtool.records.tags import COMMIT_TAG, DECISION_TAG, tagged
 from memtool.text.judge import Side
 from memtool.text.sentences import sentences
 
@@ -74,7 +74,7 @@ class Reading:
 
     @cached_property
     def parts(self) -> dict[str, list[str]]:
-        return parts_of(replace(self.record, body=self.prose))
+        return parts_of(self.record._replace(body=self.prose))
 
     @cached_property
     def anchors(self) -> dict[str, str]:

@@ -10,12 +10,12 @@ from memtool.curate.consolidate.citations import citations
 from memtool.curate.consolidate.pairs import Pair, pairs_among
 from memtool.curate.consolidate.reading import Link, Reading
 from memtool.curate.hygiene.survey import Survey
-from memtool.curate.incidents import apart, tagged
+from memtool.curate.incidents import apart
 from memtool.curate.similarity import Similarity
 from memtool.proposals import record_edits
 from memtool.proposals.proposal import Item, subject
 from memtool.records.record import Record, Relation
-from memtool.records.tags import COMMIT_TAG
+from memtool.records.tags import COMMIT_TAG, tagged
 from memtool.text.secrets import redact
 
 _NEAREST = 3

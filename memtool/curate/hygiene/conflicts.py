@@ -6,13 +6,13 @@ from collections.abc import Iterator, Sequence
 from memtool.curate.hygiene.precedence import rank
 from memtool.curate.hygiene.settling import BOTH_HOLD, choices, unlinking
 from memtool.curate.hygiene.survey import Pair, Survey
-from memtool.curate.incidents import is_incident, separate_events, tagged
+from memtool.curate.incidents import is_incident, separate_events
 from memtool.curate.similarity import has_own_title
 from memtool.proposals.operations import Operation
 from memtool.proposals.proposal import Choice, Item, subject
 from memtool.records.globs import apart_by_globs
 from memtool.records.record import Record
-from memtool.records.tags import COMMIT_TAG
+from memtool.records.tags import COMMIT_TAG, tagged
 from memtool.text.judge import Verdict, settings_differ
 from memtool.text.wording import counted
 

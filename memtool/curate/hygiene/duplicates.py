@@ -6,12 +6,12 @@ from collections.abc import Iterator, Sequence
 from memtool.curate.hygiene.losses import gains, losses
 from memtool.curate.hygiene.precedence import rank
 from memtool.curate.hygiene.survey import Pair, Survey
-from memtool.curate.incidents import is_incident, separate_events, tagged
+from memtool.curate.incidents import is_incident, separate_events
 from memtool.proposals.proposal import Item, subject
 from memtool.proposals.record_edits import supersede
 from memtool.records.evidence import evidence_entries
 from memtool.records.record import Record
-from memtool.records.tags import COMMIT_TAG
+from memtool.records.tags import COMMIT_TAG, tagged
 from memtool.text.judge import Verdict, settings_differ
 from memtool.text.wording import counted
 

@@ -1,6 +1,5 @@
 """When two keys name one topic."""
 
-from dataclasses import replace
 from functools import lru_cache
 
 from memtool.curate.meta import words
@@ -18,7 +17,7 @@ def key_of(record: Record) -> str:
     if written := written_key(record):
         return written
     tags = tuple(map(redact, record.tags))
-    return normalized_key(replace(record, title=redact(record.title), body=redact(record.body), tags=tags))
+    return normalized_key(record._replace(title=redact(record.title), body=redact(record.body), tags=tags))
 
 
 def written_key(record: Record) -> str:

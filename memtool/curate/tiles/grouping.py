@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from memtool.curate.clusters import MAX_CLUSTER, Cluster
 from memtool.curate.hygiene.eligibility import makes_claims
-from memtool.curate.incidents import is_incident, tagged
+from memtool.curate.incidents import is_incident
 from memtool.curate.snapshot import Snapshot
 from memtool.curate.tiles.constraints import constraints_in
 from memtool.curate.tiles.gate import MAX_TOKENS, conflicts
@@ -14,7 +14,7 @@ from memtool.curate.tiles.merging import is_mergeable
 from memtool.recall.pack.tiles import is_outdated, sources_of
 from memtool.records.principles import SCOPE_KEYS
 from memtool.records.record import Record
-from memtool.records.tags import COMMIT_TAG, scopes_of
+from memtool.records.tags import COMMIT_TAG, scopes_of, tagged
 from memtool.text.secrets import redact
 from memtool.text.tokens import estimate_tokens
 

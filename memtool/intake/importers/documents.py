@@ -58,7 +58,7 @@ def read_document(format: str, source: Source, reading: Reading) -> Entry:
     key = Key(format, name_key(str(header.get("permalink") or stem)))
     names = (stem, source.name, record.title, record.id, *text_list(header.get("aliases")))
     reading.entries.append(entry := Entry(key, source.name, body, header, names=names))
-    links = [(each.type, each.target, each.why) for each in record.relations if not each.inline]
+    links = [(each.type, each.target, each.why) for each in record.stated_relations]
     links += [(SUPERSEDED_BY, each, "") for each in record.superseded_by]
     links += [("supersedes", each.strip("[]"), "") for each in text_list(record.header.get("supersedes"))]
     for type, target, why in links:

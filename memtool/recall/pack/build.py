@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import replace
 from datetime import datetime
 from functools import cache
 
@@ -58,7 +57,7 @@ def build_pack(
     for record, reason in principles.held_back:
         notice(f"{record.path} is held back: {reason}.")
     # However a pack comes by one of these, it finds no ratification on it.
-    drafts = {each.record.path: replace(each.record, header={}) for each in principles.held_back}
+    drafts = {each.record.path: each.record._replace(header={}) for each in principles.held_back}
 
     def resolve(target: str) -> Record | None:
         found = index.resolve(target)
@@ -70,12 +69,11 @@ def build_pack(
     others += _contradicting(index, filters, [each.record for each in matched] + others)
     if doubts := _select(index, _scope(filters), _DOUBTFUL):
         others += _select(index, filters, _DOUBTFUL)
-    model = index.model()
     material = Material(
         [each for each in (*matched, *map(Candidate, others)) if each.record.path not in drafts],
         cache(resolve),
         index.vectors,
-        model.word_similarity if model else None,
+        index.word_similarity(),
         doubts,
     )
     if personal and (guests := _guests(personal, index, hits, filters, bool(files))):
@@ -106,7 +104,7 @@ def _guests(
 
 
 def _principles(index: Index, filters: Filters) -> list[Record]:
-    return index.records(replace(_scope(filters), kinds=("l1",)))
+    return index.records(_scope(filters)._replace(kinds=("l1",)))
 
 
 def _scope(filters: Filters) -> Filters:

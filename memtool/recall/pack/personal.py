@@ -44,4 +44,4 @@ def with_personal(
 
 def _plain(record: Record) -> Record:
     """One person's principle is not the team's: it gets in by relevance, as a rule."""
-    return replace(record, kind={"l1": "l2", "tile": "entry"}.get(record.kind, record.kind))
+    return record._replace(kind={"l1": "l2", "tile": "entry"}.get(record.kind, record.kind))

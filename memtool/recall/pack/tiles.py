@@ -1,11 +1,10 @@
 """A tile stands in for the records that it was made from."""
 
-import hashlib
 from collections.abc import Callable, Mapping
 
 from memtool.records.fields import text_list, text_of
 from memtool.records.principles import SCOPE_KEYS
-from memtool.records.record import Record
+from memtool.records.record import Record, digest_of
 
 Resolve = Callable[[str], Record | None]
 
@@ -19,7 +18,7 @@ def source_hash(record: Record) -> str:
     scopes = [text_of(record.header.get(key)) for key in SCOPE_KEYS]
     where = [record.profile, record.project or "", *sorted(record.applies_to), *scopes]
     parts = [*where, record.title if "title" in record.header else "", *record.body.split()]
-    return hashlib.sha256("\0".join(parts).encode()).hexdigest()[:_HASH_CHARACTERS]
+    return digest_of("\0".join(parts).encode())[:_HASH_CHARACTERS]
 
 
 def recorded_hashes(tile: Record) -> Mapping[str, object]:

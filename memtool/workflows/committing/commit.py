@@ -13,7 +13,7 @@ from memtool.provenance.trailers import entries_named, trailers_for
 from memtool.records.drafting import Draft, draft
 from memtool.records.links import Resolver
 from memtool.records.record import Record
-from memtool.records.tags import COMMIT_TAG
+from memtool.records.tags import COMMIT_TAG, tagged
 from memtool.store import pending_commit
 from memtool.store.git import Git, OfflineGit
 from memtool.store.git_state import contains, unfinished_command
@@ -139,7 +139,7 @@ def _completed(git: Git, request: Request, changes: Sequence[FileChange]) -> Req
 
 def _linkable(workspace: Workspace, reference: str) -> Record:
     record = workspace.index().find(reference)
-    if COMMIT_TAG in record.tags:
+    if tagged(record, COMMIT_TAG):
         raise MemtoolError(
             f"{reference} is a commit's entry. Link an id that `memtool decide` or `memtool incident` gave."
         )

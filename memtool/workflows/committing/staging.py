@@ -10,7 +10,6 @@ from memtool.records.links import Resolver
 from memtool.records.record import Record
 from memtool.store import files, pending_commit
 from memtool.store.git import Git, OfflineGit, read_blobs
-from memtool.store.settings import SETTINGS_FILE
 from memtool.store.store import Store
 from memtool.workflows.soundness import header_targets
 
@@ -37,7 +36,7 @@ def stage_companions(
             added.append(path)
         return lacking
 
-    add_if_lacking(store.relative(store.home / SETTINGS_FILE))
+    add_if_lacking(store.settings_path)
     waiting = list(linked)
     while waiting:
         record = waiting.pop(0)

@@ -3,7 +3,6 @@
 from memtool.errors import MemtoolError
 from memtool.records.record import Problem
 from memtool.store import journal
-from memtool.store.settings import SETTINGS_FILE
 from memtool.workflows.exporting.blocks import DamagedMarkers, block_span
 from memtool.workflows.exporting.places import is_set_up
 from memtool.workflows.exporting.planning import Export, plan_export
@@ -40,7 +39,7 @@ def drift(workspace: Workspace) -> list[Problem]:
     except DamagedMarkers as error:
         return [Problem(error.path, error.line, error.cause)]
     except (MemtoolError, OSError) as error:
-        return [Problem(store.relative(store.home / SETTINGS_FILE), 1, f"export cannot run: {error}")]
+        return [Problem(store.settings_path, 1, f"export cannot run: {error}")]
     problems = []
     for path, before, _ in changes:
         start, _end = block_span(path, before or "") or (0, 0)

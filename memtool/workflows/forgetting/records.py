@@ -7,8 +7,9 @@ from memtool.records.fields import text_list
 from memtool.records.fingerprints import letters_of
 from memtool.records.links import Resolver
 from memtool.records.reading import read_record
-from memtool.records.record import Record, digest_of
+from memtool.records.record import Record
 from memtool.records.tombstones import Tombstones, is_purge, source_names
+from memtool.records.values import derived_id
 from memtool.text.judge import Verdict, judge
 from memtool.text.sentences import sentences
 from memtool.workflows.forgetting.doomed import share_from
@@ -17,7 +18,6 @@ from memtool.workflows.forgetting.scrubbing import GAP, cut, file_for, scrubbed
 
 # From this share of its words on, a name was made from the text and not merely about the same topic.
 _MADE_FROM_TEXT = 0.5
-_ID_CHARACTERS = 9
 _TARGET = "the record"
 
 
@@ -132,7 +132,7 @@ def _new_id(record: Record, marks: Tombstones) -> str | None:
         is_made_from_text = share_from(name, removed) >= _MADE_FROM_TEXT
         return is_made_from_text and share_from(name, rest) < share_from(name, [said])
 
-    neutral = "m" + digest_of(record.id.encode())[:_ID_CHARACTERS]
+    neutral = derived_id(record.id)
     if tells(record.id):
         return neutral
     if not tells(record.path):

@@ -1,7 +1,6 @@
 """The same store in the repository's other worktrees, and the caches of them all."""
 
 import shutil
-from dataclasses import replace
 from pathlib import Path
 
 from memtool.index.places import spare_cache_folder
@@ -17,7 +16,7 @@ def stores_of(store: Store) -> list[Store]:
     ]
     root, home = store.root.relative_to(store.top), store.home.relative_to(store.top)
     others = [top.resolve() for top in tops if (top / ".git").exists() and top.resolve() != store.top]
-    return [store, *(replace(store, root=top / root, home=top / home) for top in others)]
+    return [store, *(store._replace(root=top / root, home=top / home) for top in others)]
 
 
 def caches_of(store: Store) -> list[Path]:

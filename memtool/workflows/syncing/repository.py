@@ -11,7 +11,6 @@ from memtool.records.record import kind_at
 from memtool.store.default_branch import main_remote
 from memtool.store.git_state import unfinished_command
 from memtool.store.questions import questions_path
-from memtool.store.settings import SETTINGS_FILE
 from memtool.store.store import Store, work_tree_of
 from memtool.text.wording import counted
 from memtool.workflows.syncing.running import SyncGit
@@ -43,7 +42,7 @@ class Repository:
         self.upstream = f"{self.remote}/{self.branch}"
         layout = store.layout
         own = (layout.memory, layout.staging, f"{layout.reports}/decided", f"{layout.reports}/.gitignore")
-        settings = store.relative(store.home / SETTINGS_FILE)
+        settings = store.settings_path
         self.paths = [store.from_top(path) for path in (*own, settings, questions_path(store))]
         self.memory, self.staging = self.paths[:2]
 

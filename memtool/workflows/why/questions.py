@@ -8,7 +8,7 @@ from memtool.recall.hit import Hit
 from memtool.recall.search import search
 from memtool.recall.weights import Weights
 from memtool.records.record import Record
-from memtool.records.tags import REJECTED_PREFIX
+from memtool.records.tags import rejected_in
 from memtool.text.terms import indexed_terms, query_terms
 from memtool.workflows.why import words
 from memtool.workflows.why.archive import Archive, Lead
@@ -103,16 +103,12 @@ def _rejections(question: str, archive: Archive) -> Iterator[Lead]:
     asked = _words(question[refusal.end() :]) if refusal else set()
     subject = _words(question)
     for record in archive.newest_first() if asked else ():
-        for name in _rejected(record):
+        for name in rejected_in(record.tags):
             # With more said than the alternative's name, the decision must be about that too.
             rest = subject - _words(name)
             about = not rest or _mentions(record, list(rest))
             if about and (subject <= _words(name) or set() < _words(name) <= asked):
                 yield Lead(record, f"rejected {name}")
-
-
-def _rejected(record: Record) -> list[str]:
-    return [tag[len(REJECTED_PREFIX) :] for tag in record.tags if tag.casefold().startswith(REJECTED_PREFIX)]
 
 
 def _words(text: str) -> set[str]:

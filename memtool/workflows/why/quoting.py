@@ -6,9 +6,9 @@ from collections.abc import Collection, Sequence
 from itertools import pairwise
 
 from memtool.curate import incident_words
-from memtool.curate.incidents import parts_of, tagged
+from memtool.curate.incidents import parts_of
 from memtool.records.record import Record
-from memtool.records.tags import COMMIT_TAG, DECISION_TAG
+from memtool.records.tags import COMMIT_TAG, DECISION_TAG, tagged
 from memtool.text.markup import prose_and_code
 from memtool.text.secrets import redact
 from memtool.text.sentences import sentences
