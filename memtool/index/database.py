@@ -17,7 +17,12 @@ BUSY_SECONDS = 600
 
 _PACKAGE = Path(__file__).parent.parent
 # The code that decides what the cache holds. Any change to it makes a cache stale, with no number to raise.
-_SHAPING_CODE: dict[str, str | tuple[str, ...]] = {"records": "", "text": ("terms", "secret"), "index": ""}
+_SHAPING_CODE: dict[str, str | tuple[str, ...]] = {
+    "text": ("terms", "secret", "markup"),
+    "records": "",
+    "store": "scan",
+    "index": "",
+}
 """Folders, each with what its files' names begin with."""
 
 

@@ -45,8 +45,11 @@ def stamp_of(status: os.stat_result) -> int:
 
 
 def checksum_of(stamps: Mapping[str, int]) -> int:
-    """A sum, so that it can be taken in parts. Python hashes numbers alike in every process, but not text."""
-    return sum(map(hash, zip(map(zlib.crc32, map(str.encode, stamps)), stamps.values(), strict=True)))
+    """A sum, so that it can be taken in parts.
+
+    Of products: Python's hash of a pair is so nearly a sum itself that two files could trade places unseen.
+    """
+    return sum((zlib.crc32(path.encode()) + 1) * stamp for path, stamp in stamps.items())
 
 
 def is_record_name(name: str) -> bool:
@@ -114,13 +117,13 @@ class _Scanner:
                 if (status.st_dev, status.st_ino) not in self._seen and folder not in self._own_output:
                     self._seen.add((status.st_dev, status.st_ino))
                     self.folders[folder] = stamp_of(status)
-                    self._sort(entries, "" if folder == "." else folder + "/", folders, links)
+                    self._take_in(entries, "" if folder == "." else folder + "/", folders, links)
         except FileNotFoundError:
             pass
         except OSError as error:
             self._report(folder, f"cannot be listed: {error.strerror}. Check its permissions")
 
-    def _sort(
+    def _take_in(
         self, entries: Iterable[os.DirEntry[str]], prefix: str, folders: list[str], links: list[str]
     ) -> None:
         files, (number, shares) = self.files, self._share

@@ -1,6 +1,6 @@
 import os
 
-from memtool.store.scan import scan
+from memtool.store.scan import checksum_of, scan
 from memtool.store.store import open_store
 
 
@@ -49,3 +49,10 @@ def test_sources_are_listed_and_a_missing_one_is_named(project):
 def test_a_name_that_is_not_utf8_is_named(project):
     project.put(os.fsdecode(b"memory/caf\xe9.md"), "text")
     assert [each.path for each in listing(project).problems] == ["memory/caf\ufffd.md"]
+
+
+def test_the_checksum_changes_when_two_files_trade_places():
+    """As they do, with their stamps intact, when two folders swap names."""
+    for n in range(50):
+        a, b, one, other = f"memory/a/{n}.md", f"memory/b/{n}.md", hash((n, 1)), hash((n, 2))
+        assert checksum_of({a: one, b: other}) != checksum_of({a: other, b: one})
