@@ -49,20 +49,23 @@ def _is_tracked(store: Store) -> bool:
     with suppress(OSError):
         if read_bytes(note) == stamp:
             return False
-    if _git_lists(store.cache_folder):
-        return True
-    with suppress(OSError):
-        note.write_bytes(stamp)
-    return False
+    listed = _listed_by_git(store.cache_folder)
+    if listed == b"":
+        with suppress(OSError):
+            note.write_bytes(stamp)
+    return bool(listed)
 
 
-def _git_lists(folder: Path) -> bool:
+def _listed_by_git(folder: Path) -> bytes | None:
+    """None if git cannot say, as in a repository that belongs to another user."""
     import subprocess
 
     command = ["git", "-c", "core.fsmonitor=false", "ls-files", "--", f":(icase){folder.name}"]
+    # In a hook of git's, this may name another index than the one whose stamp is noted.
+    env = {name: value for name, value in os.environ.items() if name != "GIT_INDEX_FILE"}
     try:
-        return bool(
-            subprocess.run(command, cwd=folder.parent, stdin=subprocess.DEVNULL, capture_output=True).stdout
+        return subprocess.check_output(
+            command, cwd=folder.parent, env=env, stdin=subprocess.DEVNULL, stderr=subprocess.DEVNULL
         )
-    except FileNotFoundError:
-        return False
+    except (FileNotFoundError, subprocess.CalledProcessError):
+        return None

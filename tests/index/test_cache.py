@@ -116,6 +116,16 @@ def test_a_tracked_cache_is_neither_believed_nor_changed(stocked, own_user_cache
     assert "git tracks it" in caplog.text
 
 
+@pytest.mark.parametrize("variable", ["GIT_DIR", "GIT_INDEX_FILE"])
+def test_a_cache_is_not_noted_as_untracked_unless_git_says_so(stocked, own_user_cache, monkeypatch, variable):
+    forge(stocked)
+    stocked.git("add", "-f", CACHE)
+    with monkeypatch.context() as patch:
+        patch.setenv(variable, str(stocked.root / "missing"))
+        body_of_db(stocked)
+    assert "PostgreSQL" in body_of_db(stocked)
+
+
 def test_a_cache_copied_in_is_not_believed(stocked):
     forge(stocked)
     file = stocked.root / CACHE / "cache.sqlite"
