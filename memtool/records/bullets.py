@@ -10,7 +10,7 @@ from typing import NamedTuple
 from memtool.records import header as headers
 from memtool.records.dates import format_time, parse_date
 from memtool.records.fields import text_of
-from memtool.records.record import digest_of
+from memtool.records.record import short_digest
 
 # A bullet runs on over indented lines, and over unindented ones that start nothing new.
 _BULLET = re.compile(
@@ -39,13 +39,15 @@ class Bullet(NamedTuple):
     @property
     def key(self) -> str:
         """Finds this bullet in its file, wherever other bullets have come or gone."""
-        return _hash(f"{self.text}\0{self.conversation}\0{self.at and format_time(self.at)}\0{self.project}")
+        return short_digest(
+            f"{self.text}\0{self.conversation}\0{self.at and format_time(self.at)}\0{self.project}"
+        )
 
 
 def text_fingerprint(text: str) -> str:
     """The same for the same words, whatever their case, spacing and punctuation."""
     folded = unicodedata.normalize("NFKC", text).casefold()
-    return _hash(" ".join(_WORD_OR_SIGN.findall(folded)) or text.strip())
+    return short_digest(" ".join(_WORD_OR_SIGN.findall(folded)) or text.strip())
 
 
 def bullet_line(bullet: Bullet) -> str:
@@ -124,7 +126,3 @@ def _shared_origin(text: str) -> tuple[int, dict[str, str]]:
             origin = {key: text_of(values.get(key)) for key in ("conversation", "project")}
             return span.body_start, origin | {"at": text_of(values.get("created") or values.get("date"))}
     return text.startswith(headers.BOM), {}
-
-
-def _hash(text: str) -> str:
-    return digest_of(text.encode(errors="replace"))[:32]

@@ -29,7 +29,9 @@ def parse_date_end(text: str) -> datetime:
     if ":" in text:
         return start
     parts = re.findall(r"[^\W_]+", text)
-    if len(parts) == 1 and len(parts[0]) == len("2025"):
+    is_year = len(parts) == 1 and len(parts[0]) == len("2025")
+    # December too, since that of 9999 has no month after it to count back from.
+    if is_year or (len(parts) == 2 and start.month == 12):
         start = start.replace(month=12, day=31)
     elif len(parts) == 2:
         start = (start + timedelta(days=31)).replace(day=1) - timedelta(days=1)

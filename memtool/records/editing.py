@@ -10,7 +10,7 @@ import yaml
 from memtool.errors import MemtoolError
 from memtool.records import emitting
 from memtool.records import header as headers
-from memtool.records.fields import LIST_KEYS, entry_list, tag_list, text_list
+from memtool.records.fields import list_under
 from memtool.records.header import end_of, start_of
 
 # A no-break space is space to Python, and part of a value to YAML.
@@ -133,10 +133,7 @@ class _Document:
         self.text, self.span, self.source = text, span, text[span.start : span.end]
 
     def list_at(self, key: str) -> list[Any]:
-        value = self.header.values.get(key.lower())
-        if key.lower() in LIST_KEYS and not isinstance(value, list):
-            return list(tag_list(value) if key.lower() == "tags" else text_list(value))
-        return entry_list(value)
+        return list_under(key.lower(), self.header.values.get(key.lower()))
 
     def list_node(self, key: str) -> yaml.SequenceNode | None:
         entry = self.header.entries.get(key.lower())

@@ -12,9 +12,7 @@ _STATUS_WORDS = {word: word for word in STATUSES} | {"superceded": "superseded"}
 _LIST_ITEM = re.compile(r"(?:\[\[.*?\]\]|\[[^\]]*\]\([^)]*\)|\{[^}]*\}|[^,\n])+")
 _HASH_MARK = re.compile(r"(?:^|\s)#")
 _IMPORTANCE = re.compile(r"(10|[1-9])(?:[.,]0+)?(?: ?/ ?10)?")
-LIST_KEYS = frozenset(
-    {"tags", "applies_to", "refs", "superseded_by", "source_l2_ids"},
-)
+LIST_KEYS = frozenset({"tags", "applies_to", "refs", "superseded_by", "source_l2_ids"})
 
 
 def text_of(value: Any) -> str:
@@ -51,6 +49,13 @@ def entry_list(value: Any) -> list[Any]:
     return [value] if value else []
 
 
+def list_under(key: str, value: Any) -> list[Any]:
+    """The entries of a key's value. One text is several only under `LIST_KEYS`."""
+    if key in LIST_KEYS and not isinstance(value, list):
+        return list(tag_list(value) if key == "tags" else text_list(value))
+    return entry_list(value)
+
+
 def truth(value: Any) -> bool:
     return text_of(value).lower() in ("true", "yes")
 
@@ -77,6 +82,9 @@ def _json_list(text: str) -> list[Any] | None:
     if not text.lstrip().startswith("["):
         return None
     try:
-        return list(json.loads(text)) or [""]
+        items = list(json.loads(text))
+        # An escape may stand for half a surrogate pair, which is no text and cannot be stored.
+        text_of(items).encode()
+        return items or [""]
     except (ValueError, RecursionError):
         return None

@@ -1,4 +1,7 @@
-"""Knowing a text again without keeping it, whatever its case, spacing and punctuation."""
+"""Knowing a text again without keeping it, whatever its case, spacing and punctuation.
+
+Tombstones store what this gives. So it folds by patterns of its own, and those of search may change.
+"""
 
 import re
 import unicodedata
@@ -8,7 +11,7 @@ from collections.abc import Iterable, Iterator
 from itertools import accumulate
 from typing import NamedTuple
 
-from memtool.records.record import digest_of
+from memtool.records.record import short_digest
 from memtool.text.sentences import sentences
 
 # A shorter sentence, such as "See the runbook.", turns up in unrelated texts.
@@ -38,13 +41,13 @@ def letters_of(text: str) -> str:
 
 
 def fingerprint(text: str) -> str:
-    return _hash(letters_of(text) or text.strip())
+    return short_digest(letters_of(text) or text.strip())
 
 
 def mark_of(passage: str) -> str:
     """A fingerprint with what it takes to find the passage in a longer text."""
     letters = letters_of(passage)
-    return f"{len(letters)}-{_opening(letters, 0):03x}-{_hash(letters)}"
+    return f"{len(letters)}-{_opening(letters, 0):03x}-{short_digest(letters)}"
 
 
 def telling_sentences(text: str) -> list[str]:
@@ -70,7 +73,7 @@ class Finder:
         for match, start in zip(matches, starts, strict=False):
             for length, mark in self._by_opening.get(_opening(letters, start), ()):
                 end = start + length
-                if end in last_word and mark.endswith(_hash(letters[start:end])):
+                if end in last_word and mark.endswith(short_digest(letters[start:end])):
                     yield Found(match.start(), matches[last_word[end]].end(), mark)
 
 
@@ -83,7 +86,3 @@ def _folded(word: str) -> str:
 def _opening(letters: str, start: int) -> int:
     """Twelve bits: enough to pass over most places in a text."""
     return zlib.crc32(letters[start : start + OPENING_LETTERS].encode()) & 0xFFF
-
-
-def _hash(letters: str) -> str:
-    return digest_of(letters.encode(errors="replace"))[:32]

@@ -13,6 +13,8 @@ from pathspec import PathSpec
 _ALTERNATIVES = re.compile(r"\{([^{}]*,[^{}]*)\}")
 # Each pair of braces multiplies the patterns.
 MAX_EXPANSIONS = 256
+# Each pair is also a level of recursion.
+MAX_BRACES = 100
 
 
 def governs(globs: tuple[str, ...], paths: Iterable[str]) -> bool:
@@ -52,7 +54,8 @@ def _compiled(globs: tuple[str, ...]) -> PathSpec[Any]:
 
 
 def expanded(glob: str) -> Iterator[str]:
-    if braces := _ALTERNATIVES.search(glob):
+    """One with more braces than any real glob has stays as it is."""
+    if glob.count("{") <= MAX_BRACES and (braces := _ALTERNATIVES.search(glob)):
         for choice in braces[1].split(","):
             yield from expanded(glob[: braces.start()] + choice.strip() + glob[braces.end() :])
     else:

@@ -15,6 +15,8 @@ _NULLS = frozenset({"~", "null", "Null", "NULL"})
 _PROSE_KEYS = frozenset({"title", "name", "description", "summary", "tags"})
 _CUT_OFF = re.compile(r"[ \t]+#[^\s#][^\r\n]*")
 _TOP_LEVEL_LINE = re.compile(r"^(?=[^\s#-])", re.MULTILINE)
+# Each starts the parser anew, and no real header has more.
+_SALVAGED_KEYS = 200
 
 
 class HeaderError(ValueError):
@@ -92,12 +94,17 @@ def parse(text: str, span: Span) -> Header:
     return header
 
 
+def parse_yaml(source: str) -> Header:
+    """A header, or some of its keys, without the `---` lines."""
+    return parse(source, Span(0, len(source), len(source)))
+
+
 def salvage(source: str) -> dict[str, Any]:
     """Read a broken header key by key, so that one bad line costs no id, status or profile."""
     values: dict[str, Any] = {}
-    for chunk in _TOP_LEVEL_LINE.split(source[:MAX_HEADER_CHARACTERS], maxsplit=200):
+    for chunk in _TOP_LEVEL_LINE.split(source[:MAX_HEADER_CHARACTERS], maxsplit=_SALVAGED_KEYS):
         try:
-            found = parse(chunk, Span(0, len(chunk), len(chunk))).values
+            found = parse_yaml(chunk).values
         except HeaderError:
             line = re.match(r"([\w-]+):[ \t]*(.*)", chunk)
             found = {line[1].lower(): line[2].strip()} if line else {}

@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from memtool.records.links import Resolver
 from memtool.records.record import RELATION_TYPES, Problem, Record
+from memtool.text.markup import code_masked
 from memtool.text.secrets import find_secrets
 
 _CONFLICT_MARKER = re.compile(r"^<{7}(?: .*)?$|^>{7} .*$", re.MULTILINE)
-_FENCED_BLOCK = re.compile(r"^(```|~~~).*?^\1", re.MULTILINE | re.DOTALL)
 Locate = Callable[[Record, str], int]
 """Gives the line of a record's file on which some text stands."""
 
@@ -69,13 +69,11 @@ def supersession_cycles(records: Iterable[Record], resolve: Resolver, locate: Lo
 
 
 def text_faults(path: str, text: str) -> Iterator[Problem]:
-    # A fenced block may only be showing what a conflict looks like.
-    shown = [block.span() for block in _FENCED_BLOCK.finditer(text)] if "<" * 7 in text else []
-    markers = [match.start() for match in _CONFLICT_MARKER.finditer(text)]
-    if markers:
-        fenced = all(any(start < marker < end for start, end in shown) for marker in markers)
+    if marker := _CONFLICT_MARKER.search(text):
+        # A fenced block may only be showing what a conflict looks like.
+        fenced = not _CONFLICT_MARKER.search(code_masked(text))
         message = "merge-conflict markers. Resolve the conflict, and remove them"
-        yield Problem(path, line_at(text, markers[0]), message, "warning" if fenced else "error")
+        yield Problem(path, line_at(text, marker.start()), message, "warning" if fenced else "error")
     for secret in find_secrets(text):
         message = f"this looks like a secret ({secret.kind}). Remove it, and revoke it if it was ever pushed"
         yield Problem(path, line_at(text, secret.start), message)

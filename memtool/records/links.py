@@ -7,8 +7,9 @@ from urllib.parse import unquote
 
 from memtool.records.fields import text_of
 from memtool.records.record import Record, Relation
+from memtool.text.markup import code_masked
 
-_CODE = re.compile(r"^ {0,3}(```|~~~).*?^ {0,3}\1|`[^`\n]+`", re.DOTALL | re.MULTILINE)
+_CODE_SPAN = re.compile(r"`[^`\n]+`")
 _WIKILINK = re.compile(r"(?<!!)\[\[([^\[\]|#\n]+)[^\[\]\n]*\]\]")
 _MARKDOWN_LINK = re.compile(
     r"\]\(\s*<?(?![a-z]+:|/)([^()<>#\n]+?\.(?:md|markdown))(?:#[^()\s>]*)?>?(?:\s+\"[^\"\n]*\")?\s*\)",
@@ -20,7 +21,7 @@ def link_targets(text: str, path: str) -> list[str]:
     """Wikilinks by name, and relative links to Markdown files as root-relative paths."""
     if "[[" not in text and "](" not in text:
         return []
-    prose = _CODE.sub("", text)
+    prose = _CODE_SPAN.sub("", code_masked(text))
     folder = posixpath.dirname(path)
     files = [posixpath.normpath(posixpath.join(folder, unquote(to))) for to in _MARKDOWN_LINK.findall(prose)]
     return list(dict.fromkeys([name.strip() for name in _WIKILINK.findall(prose)] + files))

@@ -7,6 +7,7 @@ from typing import Any
 from memtool.errors import MemtoolError
 from memtool.records import editing
 from memtool.records import header as headers
+from memtool.records.header import parse_yaml
 from memtool.records.merging_lines import LineMerge, Merged, conflict
 from memtool.records.merging_values import DisagreementError, changed_one, merged_value
 
@@ -31,7 +32,7 @@ def merge_headers(sources: Sequence[str], lines: LineMerge) -> Merged:
         merged.append(lines(*texts) if is_comment else _merged_key(key, texts, lines))
     result = Merged("".join(each.text for each in merged), all(each.clean for each in merged))
     if result.clean:
-        _parse(result.text)
+        parse_yaml(result.text)
     return result
 
 
@@ -40,23 +41,23 @@ def _merged_key(key: str, texts: Sequence[str], lines: LineMerge) -> Merged:
         return Merged(changed_one(*texts), True)
     base, ours, theirs = texts
     try:
-        value = merged_value(key, *(_parse(text).values.get(key) for text in texts))
+        value = merged_value(key, *(parse_yaml(text).values.get(key) for text in texts))
     except DisagreementError:
         by_line = lines(*texts)
         with suppress(headers.HeaderError):
             # A list or a block of text that was changed in two places.
-            if by_line.clean and _parse(by_line.text).values and key != "applies_to":
+            if by_line.clean and parse_yaml(by_line.text).values and key != "applies_to":
                 return by_line
         return conflict(ours, theirs, lines)
     if value is None:
         return Merged("", True)
     with suppress(headers.HeaderError):
-        if (by_line := lines(*texts)).clean and _parse(by_line.text).values == {key: value}:
+        if (by_line := lines(*texts)).clean and parse_yaml(by_line.text).values == {key: value}:
             return by_line
     # Start from the side that wrote a comment, else from one that needs no edit.
     starts = sorted(
         filter(None, (ours, theirs)),
-        key=lambda text: (text.count(" #") <= base.count(" #"), _parse(text).values[key] != value),
+        key=lambda text: (text.count(" #") <= base.count(" #"), parse_yaml(text).values[key] != value),
     )
     try:
         return Merged(_with_value(starts[0], key, value), True)
@@ -67,24 +68,20 @@ def _merged_key(key: str, texts: Sequence[str], lines: LineMerge) -> Merged:
 def _with_value(source: str, key: str, value: Any) -> str:
     fence = "---\n"
     text = fence + source + fence
-    held = _parse(source).values[key]
+    held = parse_yaml(source).values[key]
     if isinstance(held, list) and isinstance(value, list) and value[: len(held)] == held:
         text = editing.add_values(text, key, value[len(held) :])
     return editing.set_key(text, key, value).removeprefix(fence).removesuffix(fence)
 
 
 def _parts(source: str) -> dict[_Part, str]:
-    header = _parse(source)
+    header = parse_yaml(source)
     parts, position = {}, 0
     for key, entry in header.entries.items():
         start = source.rfind("\n", 0, headers.start_of(entry.key)) + 1
         end = source.index("\n", len(source[: headers.end_of(entry.value)].rstrip())) + 1
-        if start < position or _parse(source[start:end]).values != {key: header.values[key]}:
+        if start < position or parse_yaml(source[start:end]).values != {key: header.values[key]}:
             raise headers.HeaderError(entry.line, "the keys do not stand on lines of their own")
         parts[key, True], parts[key, False] = source[position:start], source[start:end]
         position = end
     return parts | {("", True): source[position:]}
-
-
-def _parse(source: str) -> headers.Header:
-    return headers.parse(source, headers.Span(0, len(source), len(source)))

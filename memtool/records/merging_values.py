@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from memtool.records.dates import parse_date
 from memtool.records.evidence import evidence_in
-from memtool.records.fields import LIST_KEYS, canonical_status, entry_list, tag_list, text_list, text_of
+from memtool.records.fields import LIST_KEYS, canonical_status, list_under, text_of
 
 _LISTS = LIST_KEYS | {"relations", "evidence", "aliases"}
 _STAMPS = ("updated", "confirmed", "decayed")
@@ -85,12 +85,9 @@ def _redaction(entry: Any) -> int:
 
 
 def _by_identity(key: str, value: Any) -> dict[Hashable, Any]:
-    entries = entry_list(value)
-    if key in LIST_KEYS and not isinstance(value, list):
-        entries = list(tag_list(value) if key == "tags" else text_list(value))
     seen: Counter[Hashable] = Counter()
     found: dict[Hashable, Any] = {}
-    for entry in entries:
+    for entry in list_under(key, value):
         seen[name := _identity(key, entry)] += 1
         found[name, seen[name]] = entry if key != "applies_to" else text_of(entry)
     return found

@@ -120,5 +120,10 @@ def digest_of(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 
 
+def short_digest(text: str) -> str:
+    """128 bits, as every stored fingerprint has."""
+    return digest_of(text.encode(errors="replace"))[:32]
+
+
 def kind_at(path_under_memory: str) -> str:
     return _FOLDER_KINDS.get(path_under_memory.partition("/")[0].lower(), "entry")

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 from memtool.records.confirmation import confirmed_at
 from memtool.records.dates import parse_date
-from memtool.records.evidence import Evidence, evidence_in
-from memtool.records.fields import entry_list, text_of
+from memtool.records.evidence import Evidence, evidence_entries, evidence_in
+from memtool.records.fields import text_of
 from memtool.records.record import Record
 from memtool.text.stop_words import STOP_WORDS
 from memtool.text.wording import counted
@@ -54,7 +54,7 @@ class Reinforcement(NamedTuple):
 def signals(record: Record) -> list[Evidence]:
     """The evidence that counts. An entry that a merge has doubled counts once."""
     held: dict[object, Evidence] = {}
-    for position, entry in enumerate(entry_list(record.header.get("evidence"))):
+    for position, entry in enumerate(evidence_entries(record)):
         each = evidence_in(entry)
         # Entries that were typed without an id may well look alike.
         occasion = (each.id, each.at, each.signal) if isinstance(entry, dict) and "id" in entry else position

@@ -8,6 +8,7 @@ _QUOTED = r'"[^"\\\x00-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]*"'
 _SCALAR = re.compile(f"{_QUOTED}|{_PLAIN}")
 _ITEM = f"(?:{_SCALAR.pattern})"
 _LINE = re.compile(rf"([a-z_]{{1,50}}): (?:({_QUOTED}|{_PLAIN})|\[({_ITEM}(?:, {_ITEM})*|)\])")
+# Longer headers are rare, and the real parser holds them to the limits.
 _MAX_CHARACTERS = 4000
 
 

@@ -6,6 +6,9 @@ import unicodedata
 
 _TITLE_CHARACTERS = 100
 _SLUG_CHARACTERS = 48
+# Enough to fill a slug, and it spares a long text the folding.
+_SLUG_SOURCE_CHARACTERS = 500
+# A signature covers the title, so the way that one is found in the text can never change.
 _FENCE_OR_HEADING = re.compile(r"^(?:```|~~~).*?(?:^(?:```|~~~)|\Z)|^#{1,6}[^\S\n]+([^\n]+)", re.M | re.S)
 
 
@@ -27,7 +30,7 @@ def _first_line(body: str) -> str:
 
 def slug(text: str) -> str:
     """Letters, digits and hyphens only, so that no text can name another folder."""
-    decomposed = unicodedata.normalize("NFKD", text[:500].casefold())
+    decomposed = unicodedata.normalize("NFKD", text[:_SLUG_SOURCE_CHARACTERS].casefold())
     unaccented = unicodedata.normalize("NFC", re.sub(r"[\u0300-\u036f'’]", "", decomposed))
     lines = textwrap.wrap(" ".join(re.findall(r"[^\W_]+", unaccented)), _SLUG_CHARACTERS)
     return lines[0].replace(" ", "-") if lines else "note"

@@ -7,7 +7,7 @@ from memtool.records.bullets import text_fingerprint
 from memtool.records.fields import text_list, text_of
 from memtool.records.fingerprints import Finder, Found, fingerprint
 from memtool.records.links import name_key
-from memtool.records.record import Record, digest_of
+from memtool.records.record import Record, short_digest
 
 AUDIT, PURGE = "audit", "purge"
 # "Never deploy on Fridays" corrects a forgotten "Deploy on Fridays", and does not bring it back.
@@ -17,7 +17,7 @@ _DENIAL_CHARACTERS = 20
 
 def name_fingerprint(name: str) -> str:
     """Of an id or a path, which may itself be made from the text."""
-    return digest_of(name_key(name).encode(errors="replace"))[:32]
+    return short_digest(name_key(name))
 
 
 def is_purge(tombstone: Record) -> bool:

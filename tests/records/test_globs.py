@@ -21,3 +21,7 @@ from memtool.records.globs import governs
 )
 def test_governs(globs, path, expected):
     assert governs(globs, [path]) is expected
+
+
+def test_a_glob_of_endless_braces_costs_the_others_nothing():
+    assert governs(("{a,b}" * 2000, "*.py"), ["x.py"])

@@ -2,6 +2,7 @@ from datetime import UTC, datetime
 
 import pytest
 
+from memtool.records.dates import parse_date_end
 from memtool.records.limits import MAX_FILE_BYTES
 from memtool.records.reading import read_record
 from memtool.records.record import Relation
@@ -157,3 +158,17 @@ def test_links_count_as_references_unless_they_are_code():
         Relation("references", "Other note", inline=True),
         Relation("references", "memory/a b.md", inline=True),
     )
+
+
+def test_a_code_block_may_show_another():
+    record, _ = read("````md\n```\n[[shown]]\n```\n````\nSee [[meant]].")
+    assert [each.target for each in record.relations] == ["meant"]
+
+
+def test_half_a_surrogate_pair_in_a_json_list_stays_as_written():
+    assert with_header(r"""tags: '["\ud800"]'""")[0].tags == (r'["\ud800"]',)
+
+
+@pytest.mark.parametrize("text", ["9999", "9999-12", "December 9999", "9999-12-31"])
+def test_the_last_period_of_all_has_an_end(text):
+    assert parse_date_end(text) == datetime(9999, 12, 31, 23, 59, 59, 999000, UTC)
