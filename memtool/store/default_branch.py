@@ -7,6 +7,7 @@ from pathlib import Path
 from memtool.errors import MemtoolError
 from memtool.store import files
 from memtool.store.git import OfflineGit, read_blobs
+from memtool.store.store import git_folder_of
 
 _PREFERRED_REMOTES = ("origin", "upstream")
 # For a repository that was pushed rather than cloned, of which git knows no default branch.
@@ -16,10 +17,8 @@ _REMOTE_OR_INCLUDE = re.compile(rb"\[\s*(?:remote|include)", re.IGNORECASE)
 
 def main_remote(top: Path) -> str | None:
     """Starts no git process if the repository's settings name no remote."""
-    folder = top / ".git"
-    if folder.is_file():
-        folder = top / folder.read_text(encoding="utf-8").removeprefix("gitdir:").strip()
-        folder /= (files.read_bytes(folder / "commondir") or b"").decode().strip()
+    folder = git_folder_of(top)
+    folder /= (files.read_bytes(folder / "commondir") or b"").decode().strip()
     if not _REMOTE_OR_INCLUDE.search(files.read_bytes(folder / "config") or b""):
         return None
     remotes = OfflineGit(top)("remote").split()

@@ -2,8 +2,7 @@
 
 import os
 import subprocess
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping
 from io import BytesIO
 from pathlib import Path
 
@@ -28,9 +27,11 @@ class Git:
     def raw(self, *args: str, input: bytes = b"") -> bytes:
         from tempfile import TemporaryFile
 
-        with _needing_git(), TemporaryFile() as stdin:
+        try:
             import git
-
+        except ImportError as error:  # GitPython looks for the program as it loads.
+            raise MemtoolError(_NO_GIT) from error
+        with TemporaryFile() as stdin:
             stdin.write(input)
             stdin.seek(0)
             status, out, errors = git.Git(self.folder).execute(
@@ -90,11 +91,3 @@ def read_blobs(git: Git, names: Iterable[str]) -> dict[str, bytes]:
         if (size := output.readline().split()[-1]).isdigit():
             found[name] = output.read(int(size) + 1)[:-1]
     return found
-
-
-@contextmanager
-def _needing_git() -> Iterator[None]:
-    try:
-        yield
-    except ImportError as error:
-        raise MemtoolError(_NO_GIT) from error

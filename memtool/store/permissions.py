@@ -7,6 +7,7 @@ from pathlib import Path
 from memtool.errors import MemtoolError
 from memtool.records.record import kind_at
 from memtool.store.files import is_plain
+from memtool.store.scan import MARKDOWN_SUFFIXES
 from memtool.store.store import Store
 
 
@@ -15,7 +16,7 @@ def require_writable(store: Store, path: str) -> None:
     file = store.inside(path)
     memory, staging = store.root / store.layout.memory, store.root / store.layout.staging
     in_store = file.is_relative_to(memory) or file.is_relative_to(staging)
-    if not in_store or file.suffix.lower() not in (".md", ".markdown"):
+    if not in_store or file.suffix.lower() not in MARKDOWN_SUFFIXES:
         raise MemtoolError(
             f"{path} is read-only: memtool writes only the Markdown in its store. Edit it by hand."
         )

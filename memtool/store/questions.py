@@ -20,6 +20,8 @@ QUESTIONS_FILE = "eval.yaml"
 EXAMPLE = "questions: [{ask: Why did we leave Jenkins, expect: [ci-actions]}]"
 # What a reader takes in of a list of hits.
 DEFAULT_LIMIT = 5
+# Beyond any store's records and any model's context.
+_NUMBER_BOUND = 10**7
 _KEYS = ("ask", "expect", "phrasings", "limit", "budget", "project", "profile")
 
 
@@ -113,6 +115,6 @@ def _number(key: str, texts: list[str]) -> int | None:
     if not texts:
         return None
     digits = texts[0].removesuffix(".0")
-    if len(texts) > 1 or not digits.isdecimal() or not 0 < int(digits) < 10**7:
+    if len(texts) > 1 or not digits.isdecimal() or not 0 < int(digits) < _NUMBER_BOUND:
         raise ValueError(f"`{key}` must be a whole number above 0, such as 500")
     return int(digits)

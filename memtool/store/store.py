@@ -58,10 +58,7 @@ class Store(_Opened):
     @cached_property
     def git_folder(self) -> Path:
         """This worktree's own. It does not exist outside a repository."""
-        git = self.top / ".git"
-        if git.is_file():
-            return self.top / git.read_text(encoding="utf-8").removeprefix("gitdir:").strip()
-        return git
+        return git_folder_of(self.top)
 
     @cached_property
     def state_folder(self) -> Path:
@@ -131,6 +128,11 @@ def home_in(folder: Path) -> Path | None:
 
 def work_tree_of(folder: Path) -> Path | None:
     return next((each for each in (folder, *folder.parents) if (each / ".git").exists()), None)
+
+
+def git_folder_of(top: Path) -> Path:
+    git = top / ".git"
+    return top / git.read_text(encoding="utf-8").removeprefix("gitdir:").strip() if git.is_file() else git
 
 
 def short_hash(text: str) -> str:
