@@ -1,6 +1,5 @@
 """The records of a store, from a cache that mends itself."""
 
-import posixpath
 import sqlite3
 import threading
 import time
@@ -16,9 +15,9 @@ from memtool.index.aside import ScanAside
 from memtool.index.cache import Cache, ModelGetter, View
 from memtool.index.database import Database
 from memtool.index.filters import Filters, condition
+from memtool.index.lazy_model import LazyModel
 from memtool.index.places import cache_places
 from memtool.records.record import Problem, Record
-from memtool.store.personal import PREFIX, has_personal_store, is_personal
 from memtool.store.store import Store
 
 if TYPE_CHECKING:
@@ -29,9 +28,6 @@ if TYPE_CHECKING:
 ATTEMPTS_PER_PLACE = 4
 # An editor's save is several events in a row, and half-written files should not be reported.
 SETTLE_SECONDS = 0.05
-# How many of the records that an ambiguous reference matches are named.
-NAMED_MATCHES = 5
-_ID_BEGINS = "?1 != '' AND id >= ?1 AND id < ?1 || char(1114111)"
 
 Value = TypeVar("Value")
 
@@ -47,20 +43,18 @@ class Index:
         model_of: "Index | None" = None,
         begun: ScanAside | None = None,
     ) -> None:
-        self._model_of = model_of
         self._store = store
         self._feedback = feedback
         self._stirred = threading.Event() if watch else None
         self._lock = threading.RLock()
         self._places = cache_places(store, feedback)
         self._place: list[Path | None] = []
+        """Empty until one is chosen, since None is a place too: memory."""
         self._cache: Cache | None = None
-        self._aside = begun
         self._begun = begun
-        """The same scan, until it is used or out of date."""
-        self._model: Model | None = None
-        self._model_lock = threading.Lock()
-        self._model_sought = False
+        """A scan that is under way, until it is used or out of date."""
+        self._end_begun = begun.close if begun else lambda: None
+        self._model: LazyModel = model_of._model if model_of else LazyModel(feedback)
 
     @property
     def store(self) -> Store:
@@ -94,8 +88,7 @@ class Index:
     def close(self) -> None:
         with self._lock:
             self._begun = None
-            if self._aside:
-                self._aside.close()
+            self._end_begun()
             if self._cache:
                 self._cache.close()
             self._cache = None
@@ -114,35 +107,21 @@ class Index:
         """Of every profile."""
         from memtool.records.tombstones import Tombstones
 
-        return Tombstones(self._select("kind = 'tombstone'", []))
+        return Tombstones(self.consult(lambda view: tables.select_records(view.db, "kind = 'tombstone'")))
 
     def count(self) -> int:
         return int(self.consult(lambda view: view.db.execute("SELECT count(*) FROM records").fetchone()[0]))
 
     def find(self, reference: str) -> Record:
         """The one record with this id, this path, or an id that begins so."""
-        wanted = reference.encode(errors="replace").decode()
-        if wanted.startswith(PREFIX) and is_personal(self._store):
-            wanted = wanted.removeprefix(PREFIX)
-        paths = [posixpath.normpath(wanted.replace("\\", "/")), self._store.relative(Path(wanted).absolute())]
-        for where, parameters in [
-            ("id = ?", [wanted]),
-            *(("file = (SELECT file FROM files WHERE path = ?)", [path]) for path in paths),
-            ("id = ? COLLATE NOCASE", [wanted]),
-            (_ID_BEGINS, [wanted]),
-        ]:
-            first_few = (
-                f"file IN (SELECT file FROM records WHERE {where} ORDER BY id LIMIT {NAMED_MATCHES + 1})"
-            )
-            if found := self._select(first_few, parameters):
-                return _only(reference, found)
-        remedy = "`memtool search` finds ids."
-        if has_personal_store() and not is_personal(self._store):
-            remedy += " A personal record changes through `memtool --personal`, and takes no link from here."
-        raise MemtoolError(f"No record has the id or path {reference!r}. {remedy}")
+        from memtool.index.finding import find
+
+        return self.consult(lambda view: find(view.db, self._store, reference))
 
     def begins_an_id(self, start: str) -> bool:
-        return bool(self._select(_ID_BEGINS, [start.encode(errors="replace").decode()]))
+        from memtool.index.finding import begins_an_id
+
+        return self.consult(lambda view: begins_an_id(view.db, start))
 
     def resolve(self, target: str) -> Record | None:
         """The record that a relation's target, or a `superseded_by` entry, means."""
@@ -159,24 +138,12 @@ class Index:
 
         return sorted(self._mending(gather))
 
-    def model(self, retry: bool = False) -> "Model | None":
-        """None, after one notice, if it cannot be had. `retry` tries a download that has failed of late."""
-        if self._model_of:
-            return self._model_of.model(retry)
-        with self._model_lock:
-            if self._model is None and (retry or not self._model_sought):
-                from memtool.index.model_source import load_model
-
-                self._model = load_model(self._feedback, retry)
-                self._model_sought = self._feedback.waits_for_model
-            return self._model
+    def model(self) -> "Model | None":
+        """None, after one notice, if it cannot be had."""
+        return self._model.get()
 
     def fetch_model(self, retry: bool = False) -> None:
-        """The cache loads the model as late as it can, which may be under a lock. A download must not be."""
-        from memtool.index.model_source import is_fetched
-
-        if self._model is None and self._feedback.waits_for_model and not is_fetched():
-            self.model(retry)
+        self._model.fetch(retry)
 
     def word_similarity(self) -> Callable[[str, str], float] | None:
         model = self.model()
@@ -191,9 +158,6 @@ class Index:
         return self.consult(
             lambda view: view.vectors.of_records(records) if view.vectors else None, with_vectors=True
         )
-
-    def _select(self, where: str, parameters: Sequence[object]) -> list[Record]:
-        return self.consult(lambda view: tables.select_records(view.db, where, parameters))
 
     def _mending(self, action: Callable[[Cache], Value], get_model: ModelGetter | None = None) -> Value:
         """Rebuild a cache that fails; move on from a place where it keeps failing."""
@@ -229,16 +193,3 @@ class Index:
             if self._place == [None]:
                 raise MemtoolError(f"The cache cannot be built, not even in memory: {error}") from error
             self._place = []
-
-
-def _only(reference: str, found: list[Record]) -> Record:
-    if len(found) == 1:
-        return found[0]
-    more = ", …" if len(found) > NAMED_MATCHES else ""
-    if len({record.id for record in found}) == 1:
-        paths = ", ".join(record.path for record in found[:NAMED_MATCHES]) + more
-        raise MemtoolError(
-            f"Several files have the id {found[0].id!r}: {paths}. Use a path, and give each its own id."
-        )
-    ids = ", ".join(record.id for record in found[:NAMED_MATCHES]) + more
-    raise MemtoolError(f"{reference!r} begins several ids: {ids}. Type more of it.")

@@ -6,7 +6,6 @@ from memtool.feedback import Feedback
 from memtool.index.cache import View
 from memtool.index.database import Database
 from memtool.index.index import Index, Value
-from memtool.index.model import Model
 from memtool.index.preparing import UNSETTLED
 from memtool.index.rows import ReadFile, delete_files, insert_rows, rows_of
 from memtool.index.vectors import VectorFile
@@ -19,8 +18,7 @@ class Preview(Index):
     """For searches and packs. Close it after use."""
 
     def __init__(self, store: Store, original: Index, changes: Sequence[Change]) -> None:
-        super().__init__(store, Feedback())
-        self._original = original
+        super().__init__(store, Feedback(), model_of=original)
         self._db = Database(store, None).connection
         self._view = original.consult(self._copy, with_vectors=True)
         self._db.execute("BEGIN")
@@ -31,9 +29,6 @@ class Preview(Index):
 
     def consult(self, question: Callable[[View], Value], with_vectors: bool = False) -> Value:
         return question(self._view if with_vectors else View(self._db, None, {}))
-
-    def model(self, retry: bool = False) -> Model | None:
-        return self._original.model()
 
     def close(self) -> None:
         self._db.close()

@@ -1,0 +1,62 @@
+"""The record that a person means by an id, the start of one, or a path."""
+
+import posixpath
+import sqlite3
+from pathlib import Path
+
+from memtool.errors import MemtoolError
+from memtool.index.tables import select_records
+from memtool.records.record import Record
+from memtool.store.personal import PREFIX, has_personal_store, is_personal
+from memtool.store.store import Store
+
+# How many of the records that an ambiguous reference matches are named.
+NAMED_MATCHES = 5
+# A range, which the index on ids can serve. It ends at the last character that there is.
+_ID_BEGINS = "?1 != '' AND id >= ?1 AND id < ?1 || char(1114111)"
+
+
+def find(db: sqlite3.Connection, store: Store, reference: str) -> Record:
+    wanted = _storable(reference)
+    if wanted.startswith(PREFIX) and is_personal(store):
+        wanted = wanted.removeprefix(PREFIX)
+    paths = [posixpath.normpath(wanted.replace("\\", "/")), store.relative(Path(wanted).absolute())]
+    for where, value in [
+        ("id = ?", wanted),
+        *(("file = (SELECT file FROM files WHERE path = ?)", path) for path in paths),
+        ("id = ? COLLATE NOCASE", wanted),
+        (_ID_BEGINS, wanted),
+    ]:
+        if found := _first_few(db, where, value):
+            return _only(reference, found)
+    remedy = "`memtool search` finds ids."
+    if has_personal_store() and not is_personal(store):
+        remedy += " A personal record changes through `memtool --personal`, and takes no link from here."
+    raise MemtoolError(f"No record has the id or path {reference!r}. {remedy}")
+
+
+def begins_an_id(db: sqlite3.Connection, start: str) -> bool:
+    return bool(_first_few(db, _ID_BEGINS, _storable(start)))
+
+
+def _storable(typed: str) -> str:
+    """SQLite refuses an argument that was not UTF-8."""
+    return typed.encode(errors="replace").decode()
+
+
+def _first_few(db: sqlite3.Connection, where: str, value: str) -> list[Record]:
+    files = f"SELECT file FROM records WHERE {where} ORDER BY id LIMIT {NAMED_MATCHES + 1}"
+    return select_records(db, f"file IN ({files})", [value])
+
+
+def _only(reference: str, found: list[Record]) -> Record:
+    if len(found) == 1:
+        return found[0]
+    more = ", …" if len(found) > NAMED_MATCHES else ""
+    if len({record.id for record in found}) == 1:
+        paths = ", ".join(record.path for record in found[:NAMED_MATCHES]) + more
+        raise MemtoolError(
+            f"Several files have the id {found[0].id!r}: {paths}. Use a path, and give each its own id."
+        )
+    ids = ", ".join(record.id for record in found[:NAMED_MATCHES]) + more
+    raise MemtoolError(f"{reference!r} begins several ids: {ids}. Type more of it.")
