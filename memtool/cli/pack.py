@@ -65,6 +65,7 @@ def pack(
         notice=call.feedback.notice,
         personal=not no_personal,
     )
+    workspace.mention_faults()
     if not built.text:
         call.feedback.notice(f"A budget of {budget} has no room for a pack. Raise --budget to 100 or more.")
     call.reply(asdict(built), *built.text.splitlines())

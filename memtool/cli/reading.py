@@ -35,8 +35,8 @@ def show(call: Call, reference: str) -> None:
 @filter_options
 def list_records(call: Call, limit: int | None, filters: Filters) -> None:
     """List records, oldest first."""
-    reading.mention_faults(call.workspace)
     everything = reading.timeline(call.workspace, filters)
+    call.workspace.mention_faults()
     records = everything[-limit:] if limit else everything
     lines: list[str] = [
         joined(

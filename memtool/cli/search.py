@@ -75,6 +75,7 @@ def search(
         weights=Weights(w_relevance, w_recency, w_importance),
         personal=not no_personal,
     )
+    call.workspace.mention_faults()
     lines = [line for n, hit in enumerate(hits, 1) for line in _lines(n, hit, explain)]
     call.reply({"hits": [hit_json(hit, explain) for hit in hits]}, *lines[1:] or [_nothing(call, filters)])
 
@@ -106,9 +107,6 @@ def _lines(n: int, hit: "Hit", explain: bool) -> Iterator[str]:
 
 
 def _nothing(call: Call, filters: Filters) -> str:
-    from memtool.workflows.reading import mention_faults
-
-    mention_faults(call.workspace)
     if not call.workspace.index().count():
         return 'The store has no records yet. Add one with `memtool add "TEXT"`.'
     return "No record matches." if filters == Filters() else "No record matches with these filters."

@@ -1,6 +1,6 @@
 """Records as callers see them."""
 
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import Any
@@ -10,7 +10,6 @@ from memtool.recall.principles import principles_among
 from memtool.records.dates import format_time
 from memtool.records.record import Record
 from memtool.records.rules import reinforcement
-from memtool.text.wording import counted
 from memtool.workflows.workspace import Workspace
 
 _NEVER = datetime.min.replace(tzinfo=UTC)
@@ -81,15 +80,6 @@ def get(workspace: Workspace, reference: str) -> Document:
         superseded_by=[id_of(target) for target in record.superseded_by],
         reinforcement=reinforcement(record)._asdict(),
     )
-
-
-def mention_faults(workspace: Workspace, known: Set[str] = frozenset()) -> set[str]:
-    """A record that cannot be read would otherwise be missing without a word. Returns the faulty files."""
-    faulty = {each.path for each in workspace.index().problems() if each.severity == "error"}
-    if new := sorted(faulty - known):
-        more = f" and {counted(len(new) - 1, 'more file')}" if new[1:] else ""
-        workspace.feedback.notice(f"Errors in {new[0]}{more} may hide memory. `memtool check` explains them.")
-    return faulty
 
 
 def timeline(workspace: Workspace, filters: Filters) -> list[Summary]:

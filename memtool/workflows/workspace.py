@@ -1,7 +1,7 @@
 """An open store with its cache: what every use case starts from."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from typing import Self
@@ -46,6 +46,19 @@ class Workspace:
             self._index.invalidate()
         self._index.refresh(with_vectors)
         return self._index
+
+    def mention_faults(self, known: Set[str] = frozenset()) -> set[str]:
+        """A record that cannot be read would otherwise be missing without a word. Returns the faulty files.
+
+        Call it after the reading: it goes by that scan, and makes none of its own.
+        """
+        faulty = {each.path for each in self._index.problems() if each.severity == "error"}
+        if new := sorted(faulty - known):
+            from memtool.text.wording import counted
+
+            more = f" and {counted(len(new) - 1, 'more file')}" if new[1:] else ""
+            self.feedback.notice(f"Errors in {new[0]}{more} may hide memory. `memtool check` explains them.")
+        return faulty
 
     def has_model(self) -> bool:
         return self._index.model() is not None

@@ -66,9 +66,7 @@ class Service:
 
     def mention_faults(self) -> None:
         """Once for each file."""
-        from memtool.workflows.reading import mention_faults
-
-        self._faulty = mention_faults(self.workspace, self._faulty)
+        self._faulty = self.workspace.mention_faults(self._faulty)
 
     def reply(self, data: Mapping[str, Any], text: str | None = None) -> CallToolResult:
         """`data` is fitted already. `text` stands in for it where a model reads that better than JSON."""
