@@ -49,8 +49,7 @@ def proposals(call: Call, reference: str | None, html: bool) -> None:
 def _show_run(call: Call, reference: str, html: bool) -> None:
     run = applying.open_run(call.workspace, reference)
     states = applying.item_states(call.workspace, run)
-    data = run.as_json()
-    data["items"] = [item | {"state": states[item["n"]]} for item in data["items"]]
+    data = applying.run_json(run, states)
     page = run_page(call, run, html)
     call.reply(data | page, *run_lines(run, run.proposal.items, states), *page_lines(call, page))
 
@@ -98,13 +97,20 @@ def apply(
     if plan.changes or plan.rejected:
         apply_plan(call, plan, branch=branch, yes=yes)
     elif not plan.run.proposal.items:
-        call.reply({"changed": []}, f"{plan.run.name} proposes nothing. `memtool proposals` lists the runs.")
+        call.reply({"changed": []}, f"{plan.run.name} proposes nothing. {where_items_wait(call)}")
     else:
         hint = f"`memtool proposals {plan.run.name}` shows the items, and --only picks some."
         call.reply(
             {"changed": []},
             f"No {'chosen' if only else 'preselected'} item has anything left to change. {hint}",
         )
+
+
+def where_items_wait(call: Call) -> str:
+    """A run that found nothing is the latest too, and hides the one that was meant."""
+    if run := applying.waiting_run(call.workspace):
+        return f"An item is open in another run: `memtool review {run.name}`."
+    return "No run has an open item."
 
 
 def apply_plan(call: Call, plan: applying.Plan, branch: bool = False, yes: bool = False) -> None:

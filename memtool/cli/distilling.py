@@ -49,7 +49,7 @@ def distill(
         _settle(call, batch, apply, html)
         return
     if apply:
-        raise click.UsageError("--apply goes with --batch. After --auto, run `memtool apply`.")
+        raise click.UsageError("--apply goes with --batch. After --auto, run `memtool apply distill`.")
     if limit and everything:
         raise click.UsageError("Give either --limit or --all.")
     from memtool.workflows import distilling

@@ -10,12 +10,11 @@ from memtool.cli.notices import reply_with_notice
 @command()
 def health(call: Call) -> None:
     """Say in one line how memory stands, then which upkeep is due and why."""
-    from memtool.workflows.health import report
+    from memtool.workflows.health import report, report_json
 
     standing, due = report(call.workspace)
     lines = [f"Due: `memtool {each.command}`: {each.reason.rstrip('.')}." for each in due]
-    data = {"summary": standing.line(), **standing._asdict(), "due": [each._asdict() for each in due]}
-    reply_with_notice(call, data, standing.line(), *lines or ["No upkeep is due."])
+    reply_with_notice(call, report_json(standing, due), standing.line(), *lines or ["No upkeep is due."])
 
 
 @command()

@@ -22,7 +22,7 @@ def import_memory(call: Call, paths: tuple[Path, ...], format: str | None, html:
     """Propose records from CLAUDE.md, Cursor rules or another memory tool.
 
     PATHS are files or folders, and are only read. Without any, it takes this repository's instruction
-    files and its Claude Code memory. `memtool apply` carries the proposal out.
+    files and its Claude Code memory. `memtool apply import` carries the proposal out.
     """
     from memtool.workflows import importing
 

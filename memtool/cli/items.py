@@ -81,10 +81,11 @@ def run_lines(run: Run, items: Sequence[Item], states: Mapping[int, str]) -> Ite
 def closing_lines(run: Run, states: Mapping[int, str]) -> Iterator[str]:
     yield f"\nReport: {run.report}"
     still_open = [item for item in run.proposal.items if states.get(item.n, "open") == "open"]
+    review = f"`memtool review {run.name}`"
     if selected := sum(item.selected for item in still_open):
-        yield f"Next: `memtool apply {run.name}` for the {selected} marked [x], or `memtool review`."
+        yield f"Next: `memtool apply {run.name}` for the {selected} marked [x], or {review}."
     elif still_open:
-        yield f"Next: `memtool review`, or `memtool apply {run.name} --only N`."
+        yield f"Next: {review}, or `memtool apply {run.name} --only N`."
 
 
 def reply_with_run(call: Call, run: Run, html: bool = False) -> None:

@@ -2,12 +2,11 @@
 
 import click
 
-from memtool.cli.deciding import apply_plan
+from memtool.cli.deciding import apply_plan, where_items_wait
 from memtool.cli.frame import Call, command, printable
 from memtool.cli.items import diff_lines, item_lines
+from memtool.cli.typing_in import NotUtf8Error, from_editor
 from memtool.errors import MemtoolError
-from memtool.proposals.amending import as_decided
-from memtool.proposals.applier import changes_for
 from memtool.proposals.decisions import Decision
 from memtool.proposals.operations import Create
 from memtool.proposals.patches import patch_of
@@ -15,11 +14,10 @@ from memtool.proposals.proposal import Item
 from memtool.proposals.runs import Run
 from memtool.records.drafting import split_note
 from memtool.records.record import RELATION_TYPES
-from memtool.store.journal import Change
 from memtool.workflows import applying
-from memtool.workflows.reviewing import save_answers, saved_answers
+from memtool.workflows.reviewing import changes_of, save_answers, saved_answers
 
-_ACCEPT, _REJECT, _SKIP, _QUIT, _REWORD, _RETYPE = "y", "n", "s", "q", "e", "t"
+_ACCEPT, _REJECT, _SKIP, _QUIT, _REWORD, _RETYPE = _OWN_KEYS = "y", "n", "s", "q", "e", "t"
 
 
 @command()
@@ -37,10 +35,12 @@ def review(call: Call, reference: str, restart: bool) -> None:
             f"A review needs a terminal. Use `memtool apply {run.name} --only N --yes` instead."
         )
     answers = {} if restart else saved_answers(workspace, run)
-    answers = {n: answer for n, answer in answers.items() if _still_holds(call, run, answer)}
     if answers:
         call.tell(f"Resuming {run.name}; answered so far: {', '.join(map(str, answers))}.")
     states = applying.item_states(workspace, run)
+    if "open" not in states.values():
+        call.reply({"changed": []}, f"{run.name} has no open item. {where_items_wait(call)}")
+        return
     for item in (each for each in run.proposal.items if states[each.n] == "open" and each.n not in answers):
         call.tell("", *item_lines(item))
         answer = _ask(call, run, item)
@@ -57,14 +57,22 @@ def review(call: Call, reference: str, restart: bool) -> None:
     save_answers(workspace, run, {})
 
 
+def _choice_keys(item: Item) -> dict[str, str]:
+    """What to type for each choice. One named like an answer, such as a project `q`, is typed as `3=q`."""
+    return {f"{item.n}={name}" if name in _OWN_KEYS else name: name for name in item.choices}
+
+
 def _ask(call: Call, run: Run, item: Item) -> str:
-    offers = {name: (choice.label, Decision(item.n, choice=name)) for name, choice in item.choices.items()}
+    offers = {
+        key: (item.choices[name].label, Decision(item.n, choice=name))
+        for key, name in _choice_keys(item).items()
+    }
     if item.operations:
         offers = {_ACCEPT: ("accept", Decision(item.n))} | offers
     labels = {}
     for name, (label, decision) in offers.items():
         try:
-            changes = _changes(call, run, decision)
+            changes = changes_of(call.workspace, run, decision)
         except MemtoolError as error:
             call.tell(f"   {error}")
             break
@@ -88,24 +96,24 @@ def _decision(call: Call, run: Run, item: Item, answer: str) -> Decision | None:
     if answer == _REWORD:
         return _rewording(call, run, item)
     scopes = None
-    if answer == "both":
+    if answer == "both" and item.kind != "quality":  # There it is a project's name.
         question = "When does {} apply? (Enter if its text says so)"
         scopes = {id: _line(question.format(printable(id))) for id in item.records}
-    return Decision(item.n, answer != _REJECT, answer if answer in item.choices else None, scopes=scopes)
+    return Decision(item.n, answer != _REJECT, _choice_keys(item).get(answer), scopes=scopes)
 
 
 def _rewording(call: Call, run: Run, item: Item) -> Decision | None:
     """Asks until the new words can be applied. None if the person gives up."""
     record, text = _to_reword(call, item)
     while True:
-        is_long = "\n" in text.strip()
-        typed = click.edit(text, extension=".md", require_save=False) if is_long else _line("New text")
-        text = (typed or "").strip() or text
-        decision = Decision(item.n, text=text, record=record)
         try:
-            _changes(call, run, decision)
+            typed = from_editor(text) if "\n" in text.strip() else _line("New text")
+            text = (typed or "").strip() or text
+            decision = Decision(item.n, text=text, record=record)
+            changes_of(call.workspace, run, decision)
             return decision
         except MemtoolError as error:
+            text = error.text if isinstance(error, NotUtf8Error) else text
             call.tell(f"   {error}")
         if not click.confirm("Edit it again? (No skips the item)", default=True, err=True):
             return None
@@ -121,22 +129,5 @@ def _to_reword(call: Call, item: Item) -> tuple[str | None, str]:
     return sides[side], call.workspace.index().find(sides[side]).body
 
 
-def _changes(call: Call, run: Run, decision: Decision) -> list[Change]:
-    """What this one answer would change. A MemtoolError says why it cannot be given."""
-    item = run.item(decision.n)
-    # Records that link to each other are sound only together, which the plan at the end checks.
-    if decision.accept and item.details.get("needs"):
-        return changes_for(call.workspace.store, run, [as_decided(item, decision)])
-    return applying.prepare(call.workspace, run, [decision]).changes
-
-
 def _line(question: str) -> str:
     return str(click.prompt(question, default="", show_default=False, err=True)).strip()
-
-
-def _still_holds(call: Call, run: Run, answer: Decision) -> bool:
-    try:
-        _changes(call, run, answer)
-    except MemtoolError:
-        return False
-    return True

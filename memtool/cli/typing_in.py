@@ -38,6 +38,20 @@ def origin_of(name: str) -> str:
     return "Standard input" if name == "-" else name
 
 
+class NotUtf8Error(MemtoolError):
+    def __init__(self, saved: bytes) -> None:
+        super().__init__("What the editor saved is not UTF-8. Save as UTF-8, and retype each \ufffd.")
+        self.text = saved.decode(errors="replace")
+
+
+def from_editor(draft: str) -> str | None:
+    """None if nothing was saved."""
+    try:
+        return click.edit(draft, extension=".md")
+    except UnicodeDecodeError as error:
+        raise NotUtf8Error(error.object) from error
+
+
 @contextmanager
 def edited(call: Call, name: str, skeleton: str, typed: str = "") -> Iterator[str]:
     """The text from $EDITOR. If it is then refused, the next call with this name starts from it."""
@@ -55,10 +69,9 @@ def edited(call: Call, name: str, skeleton: str, typed: str = "") -> Iterator[st
         return MemtoolError(f"{cause} Your text is kept: run the command again to edit it.")
 
     try:
-        text = click.edit(draft, extension=".md")
-    except UnicodeDecodeError as error:
-        cause = "What the editor saved is not UTF-8. Save as UTF-8, and retype each \ufffd."
-        raise keeping(error.object.decode(errors="replace"), cause) from error
+        text = from_editor(draft)
+    except NotUtf8Error as error:
+        raise keeping(error.text, str(error)) from error
     if text is None:
         raise MemtoolError("The editor saved nothing, so nothing was written.")
     try:

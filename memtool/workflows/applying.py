@@ -1,8 +1,8 @@
 """Deciding on a run: applying items, rejecting them, and undoing."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from memtool.errors import MemtoolError
 from memtool.proposals import applier
@@ -63,6 +63,20 @@ def item_states(workspace: Workspace, run: Run) -> dict[int, str]:
         item.n: "applied" if item.n in applied else "rejected" if item.fingerprint in rejected else "open"
         for item in run.proposal.items
     }
+
+
+def run_json(run: Run, states: Mapping[int, str]) -> dict[str, Any]:
+    data = run.as_json()
+    return data | {"items": [item | {"state": states[item["n"]]} for item in data["items"]]}
+
+
+def waiting_run(workspace: Workspace) -> Run | None:
+    """The latest run that has an open item."""
+    for name in reversed(run_names(workspace.store)):
+        with suppress(MemtoolError):
+            if "open" in item_states(workspace, run := load_run(workspace.store, name)).values():
+                return run
+    return None
 
 
 def prepare(workspace: Workspace, run: Run, decisions: Sequence[Decision] | None) -> Plan:

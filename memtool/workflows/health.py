@@ -1,5 +1,7 @@
 """The store's state in a line, and what is due."""
 
+from typing import Any
+
 from memtool.curate import health
 from memtool.curate.health import Due, Standing
 from memtool.curate.hygiene import conflicts
@@ -19,8 +21,11 @@ _QUICK_TO_JUDGE = 1000
 def report(workspace: Workspace) -> tuple[Standing, list[Due]]:
     snapshot = take_snapshot(workspace)
     with workspace.feedback.progress("Comparing records", None):
-        found, resting = _conflicts(snapshot)
-    return assessed(workspace, snapshot, found, resting)
+        return assessed(workspace, snapshot, *_conflicts(snapshot))
+
+
+def report_json(standing: Standing, due: list[Due]) -> dict[str, Any]:
+    return {"summary": standing.line(), **standing._asdict(), "due": [each._asdict() for each in due]}
 
 
 def assessed(

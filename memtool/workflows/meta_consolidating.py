@@ -24,6 +24,14 @@ _EXPORTED = (
     "source_evidence_ids",
     "reinforcement_score",
 )
+_CANDIDATE_SHAPE: dict[str, type] = {
+    "n": int,
+    "statement": str,
+    "profile": str,
+    "key": str,
+    "source_l2_ids": list,
+    "source_digests": dict,
+}
 _LISTS = ("candidates", "skipped", "cut", "near_misses")
 
 
@@ -47,29 +55,38 @@ def meta_consolidate(workspace: Workspace, profile: str | None = None) -> dict[s
     return report
 
 
-def load_candidate(workspace: Workspace, run_reference: str, n: int) -> dict[str, Any]:
-    """With its `run`. `source_digests` has each source's `source_hash` at the time of the report."""
+def load_report(workspace: Workspace, run_reference: str) -> dict[str, Any]:
     store = workspace.store
     name = find_report(store, META_CONSOLIDATION, run_reference)
     file = name.file(store, ".json")
     try:
-        candidates = {each["n"]: each for each in json.loads(file.read_bytes())["candidates"]}
-        if n not in candidates:
-            held = counted(len(candidates), "candidate")
-            raise MemtoolError(f"{name} has no candidate {n}. It has {held}: see {store.relative(file)}.")
-        _require_whole(candidates[n])
+        report = {**json.loads(file.read_bytes()), "run": str(name)}
+        _require(report, {"candidates": list})
+        for candidate in report["candidates"]:
+            _require(candidate, _CANDIDATE_SHAPE)
     except (ValueError, KeyError, TypeError, RecursionError) as error:
         raise MemtoolError(
             f"{store.relative(file)} is not a report that this memtool can read ({error!r}). "
             "Run `memtool meta-consolidate` again."
         ) from error
-    return {**candidates[n], "run": str(name)}
+    return report
 
 
-def _require_whole(candidate: dict[str, Any]) -> None:
-    texts = dict.fromkeys(("statement", "profile", "key"), str)
-    for key, kind in {**texts, "source_l2_ids": list, "source_digests": dict}.items():
-        if not isinstance(candidate[key], kind):
+def load_candidate(workspace: Workspace, run_reference: str, n: int) -> dict[str, Any]:
+    """With its `run`. `source_digests` has each source's `source_hash` at the time of the report."""
+    report = load_report(workspace, run_reference)
+    run, candidates = report["run"], {each["n"]: each for each in report["candidates"]}
+    if n not in candidates:
+        store = workspace.store
+        readable = store.relative(find_report(store, META_CONSOLIDATION, run).file(store, ".md"))
+        held = counted(len(candidates), "candidate")
+        raise MemtoolError(f"{run} has no candidate {n}. It has {held}: see {readable}.")
+    return {**candidates[n], "run": run}
+
+
+def _require(data: dict[str, Any], shape: dict[str, type]) -> None:
+    for key, kind in shape.items():
+        if not isinstance(data[key], kind):
             raise TypeError(key)
 
 

@@ -63,10 +63,12 @@ def _no_project(record: Record, survey: Survey) -> Item | None:
         return _item(record, "project", f"set the project to {named[0]}", reason, [edit], words=named)
     if not named and (phrase := _THIS_PROJECT.search(text)):
         reason = f"It says “{phrase[0]}” but has no project, so it shows in every project. Which is meant?"
-        choices = {
-            slug(name): Choice(f"Project {name}", (SetKey(record.path, "project", name),))
-            for name in projects
-        }
+        choices: dict[str, Choice] = {}
+        for name in projects:
+            key = slug(name)
+            # C++ and C# have one slug, and no slug has an underscore.
+            key += f"_{len(choices) + 1}" if key in choices else ""
+            choices[key] = Choice(f"Project {name}", (SetKey(record.path, "project", name),))
         return _item(record, "project", "set a project", reason, choices=choices, words=[phrase[0]])
     return None
 

@@ -1,6 +1,5 @@
 """The tools that show what upkeep there is to do. They change no record."""
 
-import json
 from collections import Counter
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -55,7 +54,9 @@ def curate(
     workspace = service.workspace
     if run:
         if run.startswith("meta-consolidat"):  # The curator ends in -e, and its runs in -ion.
-            data = _candidates(_earlier_candidates(workspace, run), offset)
+            from memtool.workflows.meta_consolidating import load_report
+
+            data = _candidates(load_report(workspace, run), offset)
         else:
             data = _items(workspace, applying.open_run(workspace, run), offset)
     elif curator is None or offset:
@@ -87,35 +88,22 @@ def _propose(
 
 
 def _items(workspace: "Workspace", run: "Run", offset: int) -> dict[str, Any]:
-    from memtool.workflows.applying import item_states
+    from memtool.workflows.applying import item_states, run_json
 
-    states, head = item_states(workspace, run), run.as_json()
+    states = item_states(workspace, run)
+    head = run_json(run, states)
     items = head.pop("items")
-    rows = (item | {"state": states[item["n"]]} for item in items[offset:])
     return {
         **fitted(head, _HEAD_CHARACTERS),
         "states": dict(Counter(states.values())),
-        **page("items", rows, offset, len(items)),
+        **page("items", items[offset:], offset, len(items)),
     }
 
 
 def _health(workspace: "Workspace") -> dict[str, Any]:
-    from memtool.workflows.health import report
+    from memtool.workflows.health import report, report_json
 
-    standing, due = report(workspace)
-    return {"summary": standing.line(), **standing._asdict(), "due": fitted([each._asdict() for each in due])}
-
-
-def _earlier_candidates(workspace: "Workspace", run: str) -> Any:
-    from memtool.proposals.plain_reports import find_report
-    from memtool.proposals.runs import META_CONSOLIDATION
-
-    file = find_report(workspace.store, META_CONSOLIDATION, run).file(workspace.store, ".json")
-    try:
-        report = json.loads(file.read_bytes())
-        return report | {"run": report["run"], "candidates": list(report["candidates"])}
-    except (ValueError, KeyError, TypeError, RecursionError) as error:
-        raise MemtoolError(f"{file.name} cannot be read ({error!r}). Run meta-consolidate again.") from error
+    return dict(fitted(report_json(*report(workspace))))
 
 
 def _candidates(report: dict[str, Any], offset: int) -> dict[str, Any]:

@@ -312,7 +312,7 @@ async def test_a_report_nested_too_deep_to_read_is_named(project):
     report = project.json("meta-consolidate")["report"]
     project.put(report.removesuffix(".md") + ".json", "[" * 100_000)
     async with connected(build_server(project.root)) as agent:
-        assert "Run meta-consolidate again" in await agent.refused("curate", run="meta-consolidate")
+        assert "Run `memtool meta-consolidate` again" in await agent.refused("curate", run="meta-consolidate")
 
 
 async def test_long_results_are_paged_and_lose_nothing(project):
