@@ -1,22 +1,30 @@
 """What a section gains from its neighbours: an answer often has none of its question's words."""
 
 import json
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from memtool.index.cache import View
 from memtool.index.tables import AMONG, resolve_file
 from memtool.recall.candidates import Candidate, Scope
+from memtool.recall.query import Query
+from memtool.text.terms import indexed_terms
 
 # The share of a record's relevance that goes to the records so many places later in its conversation.
 TURN_SHARES = {1: 0.3, -1: 0.2, 2: 0.1, -2: 0.05}
 # The share of a conversation's best relevance that goes to its other records.
 CONVERSATION_SHARE = 0.5
+# What a turn gains, as a share of its relevance, if the query names whoever speaks it.
+SPEAKER_SHARE = 0.5
 # The share of the best other section of the same file, and of the best linked record.
 SECTION_SHARE = 0.1
 RELATION_SHARE = 0.1
 # Only the best candidates pass relevance on.
 SOURCES = 30
+
+# As transcripts and minutes open a turn: "Ana Lima: …" or "**Ana**: …".
+_SPEAKER = r"\W{0,4}([^\W\d_][\w.'’-]*(?: [\w.'’-]+){0,2})\**:\**\s"
 
 Turns = dict[int, list[tuple[int, Candidate]]]
 """For a section: the sources in its conversation, each with the distance from it."""
@@ -45,6 +53,15 @@ def add_conversations(candidates: Sequence[Candidate], turns: Turns) -> None:
             gain = sum(TURN_SHARES[distance] * source.own for distance, source in near)
             each.signals["conversation"] = gain + CONVERSATION_SHARE * best[each.conversation]
             each.evidence = max([each.evidence, *(source.evidence for _, source in near)])
+
+
+def add_speakers(query: Query, candidates: Sequence[Candidate]) -> None:
+    """A speaker's name is in half the turns, so as a keyword it counts for next to nothing."""
+    asked = {term.text for term in query.terms}
+    for each in candidates:
+        opening = each.conversation and not each.position and re.match(_SPEAKER, each.text)
+        if opening and not asked.isdisjoint(indexed_terms(opening[1]).split()):
+            each.signals["speaker"] = SPEAKER_SHARE * each.relevance
 
 
 def add_sections(candidates: Sequence[Candidate]) -> None:

@@ -40,7 +40,8 @@ def nominate(view: View, query: Query, scope: Scope, count: int) -> Iterator[int
 
 def nominate_dated(view: View, query: Query, scope: Scope, count: int) -> Iterator[int]:
     """The best matches among the records of the periods that the query names."""
-    periods = " OR ".join(_quoted(each.term) for each in query.periods if sections_with(view, each.term))
+    dates = dict.fromkeys(term for period in query.periods for term in period.terms)
+    periods = " OR ".join(_quoted(term) for term in dates if sections_with(view, term))
     terms = " OR ".join(_either(term) for term in query.terms if term.sections)
     found = _matching(view, periods and terms and f"({periods}) AND ({terms})", scope, count)
     best = next(found, None)

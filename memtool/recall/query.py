@@ -2,11 +2,13 @@
 
 import math
 import re
+from datetime import datetime
 from itertools import pairwise
 from typing import NamedTuple
 
 from memtool.index.cache import View
-from memtool.recall.periods import Period, periods_in
+from memtool.recall.period_phrases import periods_in
+from memtool.recall.periods import Period
 from memtool.text.terms import indexed_terms, query_terms
 
 # A query may be a whole pasted prompt. Its beginning, and of that the rarest terms, carry it.
@@ -48,7 +50,7 @@ class Query(NamedTuple):
     """Of all its terms together."""
 
 
-def parse_query(view: View, written: str, beside: Query | None = None) -> Query:
+def parse_query(view: View, written: str, now: datetime, beside: Query | None = None) -> Query:
     """`beside` is the same query in another store. The result then weighs it as if the two were one."""
     text = " ".join(_UNWRITABLE.sub(" ", written[:MAX_QUERY_LENGTH]).split())
     sizes = "SELECT count(*), coalesce(avg(length), 1) FROM sections"
@@ -60,7 +62,7 @@ def parse_query(view: View, written: str, beside: Query | None = None) -> Query:
     elsewhere = {term.text: term for term in beside.terms} if beside else {}
     content = query_terms(text)
     words = dict(content or [(term, term) for term in indexed_terms(text).split()])
-    periods = periods_in(text)
+    periods = periods_in(text, now)
     dates = {term for period in periods for term, _ in query_terms(period.written)}
     terms = [
         _weighed(view, term, word, total, term in dates, elsewhere.get(term)) for term, word in words.items()

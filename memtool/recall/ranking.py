@@ -38,6 +38,8 @@ def rank(view: View, query: Query, scope: Scope, limit: int, without: frozenset[
         turns = context.turns_around(view, context.best_of(candidates), scope)
         candidates += scorer.score(turns.keys() - {each.section for each in candidates})
         context.add_conversations(candidates, turns)
+    if "speaker" not in without:
+        context.add_speakers(query, candidates)
     if "sections" not in without:
         context.add_sections(candidates)
     if "relations" not in without:

@@ -70,9 +70,9 @@ def search(
                 found[match.record.path] = match, Passage(*_section_shown(view, match, ranked), wanted)
         return _Answer(parsed, ranked[0].relevance if ranked else 0, list(found.values()))
 
-    beside = personal.consult(lambda view: parse_query(view, query)) if personal else None
+    beside = personal.consult(lambda view: parse_query(view, query, now)) if personal else None
     parsed, best, found = index.consult(
-        lambda view: answer(view, parse_query(view, query, beside)), with_vectors=not keyword
+        lambda view: answer(view, parse_query(view, query, now, beside)), with_vectors=not keyword
     )
     found = _noting_held_back(index, found)
     if personal:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 # Signals of a section's own text, each about 0 to 1, and what one unit of each adds to its relevance.
 TEXT_SIGNALS = {"keywords": 0.3, "phrase": 0.2, "exact": 0.3, "vector": 0.35, "tokens": 0.4}
 # What `Weights.without` can switch off: those, and what the query's dates and a record's neighbours add.
-SIGNALS = (*TEXT_SIGNALS, "dates", "conversation", "sections", "relations")
+SIGNALS = (*TEXT_SIGNALS, "dates", "conversation", "speaker", "sections", "relations")
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,10 @@
-from datetime import UTC, datetime
+from datetime import timedelta
 
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from memtool.index.filters import Filters
-from memtool.recall.periods import periods_in
 from memtool.recall.search import search
 from memtool.recall.weights import SIGNALS, Weights
 from tests.searching import NOW, hits, ids, opened
@@ -190,21 +189,37 @@ def test_a_date_in_the_query_favours_records_of_that_time(notes, keyword):
         assert ids(notes, query, keyword=keyword)[0] == "m3"
 
 
-def test_periods():
-    assert periods_in("we may march on port 2024, version 2025-19") == []
-    (period,) = periods_in("on May 8th, 2023")
-    near = [period.nearness(datetime(2023, 5, day, tzinfo=UTC).timestamp()) for day in (8, 12, 4)]
-    assert near[0] == 1 > near[1] > near[2]
-    assert periods_in("in March")[0].nearness(datetime(9999, 12, 31, tzinfo=UTC).timestamp()) < 1
+@pytest.mark.parametrize("keyword", [False, True])
+def test_a_range_in_the_query_favours_the_records_inside_it(notes, keyword):
+    for year in (2019, 2021, 2023):
+        notes.write(f"y{year}", "The queue lost messages.", created=f"{year}-04-10")
+    notes.write("recent", "The queue lost messages.", created=f"{NOW - timedelta(days=7):%Y-%m-%d}")
+    asked = {
+        "lost messages before 2020": "y2019",
+        "lost messages between March 2020 and May 2022": "y2021",
+        "lost messages in Q2 2023": "y2023",
+        "lost messages since June 2023": "recent",
+        "what happened last week?": "recent",
+    }
+    assert {query: ids(notes, query, keyword=keyword)[0] for query in asked} == asked
+
+
+def test_the_speaker_that_the_query_names_comes_first(notes):
+    notes.write("ana", "**Ana Lima**: Bo, my laptop runs Debian.", conversation="standup")
+    notes.write("bo", "Bo: Ana, my laptop runs Fedora.", conversation="standup")
+    assert ids(notes, "what does Ana's laptop run?")[:2] == ["ana", "bo"]
+    assert ids(notes, "what does Bo's laptop run?")[:2] == ["bo", "ana"]
+    notes.write("label", "Laptop: it runs hot.")
+    assert all("speaker" not in hit.signals for hit in hits(notes, "laptop"))
 
 
 @pytest.mark.parametrize("signal", SIGNALS)
 def test_each_signal_can_be_switched_off(notes, signal):
-    notes.write("a", "Outage in January 2025.\n\n" * 80, conversation="c")
+    notes.write("a", "Ops: outage in January 2025.\n\n" * 80, conversation="c")
     notes.write("b", "An outage.", relations=[{"type": "supports", "target": "a"}])
 
     def signals(**options):
-        return hits(notes, "outage in January 2025", weights=Weights(**options))[0].signals
+        return hits(notes, "Ops: outage in January 2025", weights=Weights(**options))[0].signals
 
     assert signal in signals()
     assert signal not in signals(without=frozenset({signal}))
