@@ -30,17 +30,21 @@ def withhold(db: sqlite3.Connection, paths: Sequence[str]) -> None:
     tombstones = Tombstones(stones)
     for record in tables.select_records(db, f"path {tables.AMONG}", [json.dumps(paths)]):
         if tombstone := tombstones.of_record(record):
-            file, stamp = db.execute(
-                "SELECT file, stamp FROM files WHERE path = ?", (record.path,)
-            ).fetchone()
-            known = db.execute("SELECT line, message, severity FROM problems WHERE file = ?", (file,))
-            problems = [
-                *(Problem(record.path, *row) for row in known),
-                _problem(record, how_to_lift(tombstone)),
-            ]
-            read = ReadFile(record.path, stamp, record.digest, record._replace(status="deleted"), problems)
-            delete_files(db, [file])
-            insert_rows(db, rows_of([read]))
+            _hold_as_deleted(db, record, _problem(record, how_to_lift(tombstone)))
+        elif tombstone := tombstones.naming_by_hand(record):
+            message = (
+                f"a tombstone names this record, so no search or pack serves it. {how_to_lift(tombstone)}"
+            )
+            _hold_as_deleted(db, record, Problem(record.path, 1, message, "warning"))
+
+
+def _hold_as_deleted(db: sqlite3.Connection, record: Record, why: Problem) -> None:
+    file, stamp = db.execute("SELECT file, stamp FROM files WHERE path = ?", (record.path,)).fetchone()
+    known = db.execute("SELECT line, message, severity FROM problems WHERE file = ?", (file,))
+    problems = [*(Problem(record.path, *row) for row in known), why]
+    read = ReadFile(record.path, stamp, record.digest, record._replace(status="deleted"), problems)
+    delete_files(db, [file])
+    insert_rows(db, rows_of([read]))
 
 
 def _problem(record: Record, lifting: str) -> Problem:

@@ -42,11 +42,14 @@ class Tombstones:
         self._by_name: dict[str, Record] = {}
         self._by_text: dict[str, Record] = {}
         self._by_mark: dict[str, Record] = {}
+        self._by_hand: dict[str, Record] = {}
         # Purges last, so that the stricter of two tombstones answers.
         self.all = sorted((each for each in records if each.kind == "tombstone"), key=is_purge)
         for each in self.all:
             names = [*map(name_fingerprint, text_list(each.header.get("target"))), *_listed(each, "names")]
             self._by_name |= dict.fromkeys(names, each)
+            if not any(_listed(each, key) for key in ("names", "fingerprint", "passages")):
+                self._by_hand |= dict.fromkeys(names, each)
             self._by_text |= dict.fromkeys(_listed(each, "fingerprint"), each)
             self._by_mark |= dict.fromkeys(_listed(each, "passages"), each)
         self._find = Finder(self._by_mark)
@@ -57,6 +60,14 @@ class Tombstones:
     def of_id(self, id: str) -> Record | None:
         """Also for an id that a purge has kept out of `target`."""
         return self._by_name.get(name_fingerprint(id))
+
+    def naming_by_hand(self, record: Record) -> Record | None:
+        """One with nothing but a `target`. Any other goes by the text, and leaves the id free for another."""
+        if not self._by_hand or record.kind == "tombstone" or record.status == "deleted":
+            return None
+        return self._by_hand.get(name_fingerprint(record.id)) or self._by_hand.get(
+            name_fingerprint(record.path)
+        )
 
     def of_text(self, text: str) -> Record | None:
         """If the text is, or holds, a forgotten text or one of its sentences."""

@@ -137,6 +137,26 @@ def test_text_that_comes_back_fails_check_and_is_not_served(store):
     assert holders(store.root) == []
 
 
+@pytest.mark.parametrize("target", [ID, f"memory/entries/quokkaberry/{ID}.md"])
+def test_a_tombstone_with_only_a_target_hides_that_record(store, target):
+    assert ID in found(store)
+    stone = store.write("stone", "Forgotten.", "tombstones", target=target)
+    assert ID not in found(store)
+    assert "a tombstone names this record" in store.run("check").output
+    stone.unlink()
+    assert ID in found(store)
+    store.write("stone", "Forgotten.", "tombstones", target=target)
+    store.run("forget", ID, "--yes")
+    assert "status: deleted" in store.read(f"memory/entries/quokkaberry/{ID}.md")
+    assert "a tombstone names this record" not in store.run("check").output
+
+
+def test_another_text_may_take_a_forgotten_id(store):
+    store.run("forget", ID, "--yes")
+    store.write(ID, "The vault has a number lock now, and no key.", "entries/quokkaberry")
+    assert ID in found(store)
+
+
 def test_after_a_purge_no_file_holds_the_text(store):
     write_tile(store)
     store.write("copy", TEXT.upper())
