@@ -5,6 +5,8 @@ from pathlib import Path
 
 import click
 
+from memtool.cli.launch import main  # noqa: F401  The script of an older editable install looks for it here.
+
 # Help section -> command -> "module:function" in this package.
 SECTIONS = {
     "Every day": {
