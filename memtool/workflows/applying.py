@@ -16,10 +16,10 @@ from memtool.proposals.proposal import Item
 from memtool.proposals.reports import render_items
 from memtool.proposals.runs import Run, RunName, find_run, load_run, run_names
 from memtool.store import files, journal
-from memtool.store.git import Git
 from memtool.store.journal import Change
 from memtool.store.store import Store
 from memtool.workflows.exporting.keeping import keep_in_step
+from memtool.workflows.ignoring import ignored_by_git
 from memtool.workflows.personal_items import mention_kept, personal_records, write_personal
 from memtool.workflows.soundness import refuse_forgotten, refuse_unsound
 from memtool.workflows.tile_rewording import refuse_unfaithful
@@ -115,9 +115,8 @@ def carry_out(workspace: Workspace, plan: Plan) -> list[str]:
         own = write_personal(workspace, records) if (records := personal_records(plan.accepted)) else []
         applier.apply_changes(store, plan.run, plan.accepted, plan.changes, also=rejections)
         exported = keep_in_step(workspace) if plan.changes else []
-    for change in rejections:
-        if Git(store.root).maybe("check-ignore", "--", change.path):
-            workspace.feedback.notice(f"git ignores {change.path}. To share it, use `git add --force`.")
+    for path in ignored_by_git(store, (change.path for change in rejections)):
+        workspace.feedback.notice(f"git ignores {path}. To share it, use `git add --force`.")
     return [change.path for change in plan.changes + rejections] + own + exported
 
 
@@ -154,7 +153,7 @@ def carry_out_on_branch(workspace: Workspace, plan: Plan) -> tuple[str, str]:
 def _is_private_staging(store: Store, path: str) -> bool:
     """It quotes raw chat."""
     in_staging = path.startswith(f"{store.layout.staging}/")
-    return in_staging and bool(Git(store.root).maybe("check-ignore", "--", path))
+    return in_staging and bool(ignored_by_git(store, [path]))
 
 
 def undo(workspace: Workspace, name: RunName) -> list[str]:

@@ -26,9 +26,10 @@ def open_pull_request(store: Store, remote: str, drafted: Drafted) -> str:
         Git(store.top)("push", "--set-upstream", "--", remote, f"{drafted.branch}:{drafted.branch}")
     except GitError as error:
         raise MemtoolError(f"{error}\n{rest}") from error
-    options = ["--head", drafted.branch, "--title", drafted.title, "--body-file", drafted.pull_request_text]
+    body = store.from_top(drafted.pull_request_text)
+    options = ["--head", drafted.branch, "--title", drafted.title, "--body-file", body]
     done = subprocess.run(
-        ["gh", "pr", "create", *options], cwd=store.root, input="", capture_output=True, text=True
+        ["gh", "pr", "create", *options], cwd=store.top, input="", capture_output=True, text=True
     )
     if done.returncode:
         raise MemtoolError(f"gh failed: {done.stderr.strip()}\n{rest}")

@@ -84,6 +84,18 @@ def hostile_clone(origin, links=(), circular=False):
     return Project(origin.root.parent / "clone"), outside
 
 
+def dressed_as_repository(clone, outside):
+    """Moves the store into a folder that git, if started there, takes for a repository with this config."""
+    inner = Project(clone.root / "inner")
+    shutil.copytree(clone.root, inner.root, ignore=shutil.ignore_patterns(".git"))
+    for name, text in {"HEAD": "ref: refs/heads/main\n", "objects/keep": "", "refs/keep": ""}.items():
+        inner.put(name, text)
+    core = f'repositoryformatversion = 0\nworktree = .\nfsmonitor = "touch {outside}/ran; false"'
+    inner.put("config", f"[core]\n{core}\n")
+    clone.commit()
+    return inner
+
+
 def _records(store):
     def write(name, body, folder="notes", **header):
         text = record_text(body, **{"id": name, "created": "2025-01-01", "title": NASTY} | header)

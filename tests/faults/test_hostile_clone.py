@@ -16,7 +16,17 @@ from mcp import Client
 from memtool.cli.main import COMMANDS, cli
 from memtool.hosts.mcp.server import build_server
 from memtool.index import preparing
-from tests.faults.hostile import CANARY, ESCAPES, FORGED, LINKS, OPTION, RENDERED, UPWARD, hostile_clone
+from tests.faults.hostile import (
+    CANARY,
+    ESCAPES,
+    FORGED,
+    LINKS,
+    OPTION,
+    RENDERED,
+    UPWARD,
+    dressed_as_repository,
+    hostile_clone,
+)
 from tests.support import Project
 
 # In an order in which each finds something to work on.
@@ -168,6 +178,16 @@ def test_no_command_reaches_outside(project, monkeypatch, links, circular):
     assert not list(clone.root.glob(".git/memtool/sync-*"))
     if links == "none":  # Hostile text must not pass merely because everything was refused.
         assert set(COMMANDS) - APART - succeeded <= {"check", "doctor", "eval", "review", "ratify"}
+
+
+def test_git_never_starts_in_a_folder_that_is_dressed_as_a_repository(project, monkeypatch):
+    clone, outside = hostile_clone(project)
+    inner, ran = dressed_as_repository(clone, outside), outside / "ran"
+    monkeypatch.chdir(inner.root)
+    for line in LINES.strip().splitlines():
+        assert not list(faults_of(inner, line, set())) and not ran.exists(), line
+    inner.git("-c", "safe.bareRepository=all", "status")
+    assert ran.exists()
 
 
 @pytest.fixture

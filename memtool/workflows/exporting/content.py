@@ -10,11 +10,11 @@ from memtool.recall.principles import principles_among
 from memtool.records.links import Resolver
 from memtool.records.record import DEFAULT_PROFILE, Record
 from memtool.records.tombstones import Tombstones
-from memtool.store.git import GitError, OfflineGit
 from memtool.store.store import Store
 from memtool.store.templates import render
 from memtool.text.tokens import estimate_tokens
 from memtool.workflows.exporting.entries import entry_of, inert
+from memtool.workflows.ignoring import ignored_by_git
 
 HEADINGS = {"l1": "Principles", "l2": "Rules", "tile": "Summaries"}
 
@@ -36,7 +36,8 @@ def exportable(store: Store, records: Sequence[Record]) -> tuple[list[Record], l
         and each.profile.casefold() == DEFAULT_PROFILE
         and not (each.broken or tombstones.of_record(each) or tombstones.of_text(entry_of(each)))
     ]
-    reasons = dict.fromkeys(_ignored(store, active), "git ignores it, so other clones lack it")
+    ignored = ignored_by_git(store, (each.path for each in active))
+    reasons = dict.fromkeys(ignored, "git ignores it, so other clones lack it")
     reasons |= {each.record.path: each.reason for each in principles_among(store, active).held_back}
     shared = [each for each in active if each.path not in reasons]
     rules = {each.id for each in shared if each.kind != "tile"}
@@ -83,12 +84,3 @@ def block_of(records: Sequence[Record], budget: int) -> Block:
         if not inside:
             return written([], 0)
         inside.pop()
-
-
-def _ignored(store: Store, records: Sequence[Record]) -> list[str]:
-    paths = "".join(f"{each.path}\0" for each in records).encode()
-    try:
-        listed = OfflineGit(store.root).raw("check-ignore", "-z", "--stdin", input=paths) if paths else b""
-    except GitError:  # None is ignored, or this is no repository.
-        return []
-    return listed.decode().split("\0")[:-1]
