@@ -13,7 +13,7 @@ import json
 import re
 import sys
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -23,6 +23,8 @@ from memtool.errors import MemtoolError, explained
 from memtool.feedback import Feedback
 
 if TYPE_CHECKING:
+    from rich.progress import Progress
+
     from memtool.workflows.workspace import Workspace
 
 _CONTROL_CHARACTERS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -59,6 +61,8 @@ def say(*lines: str, err: bool = False) -> None:
 
 
 class TerminalFeedback(Feedback):
+    _bar: "Progress | None" = None
+
     def notice(self, line: str) -> None:
         say(line, err=True)
 
@@ -71,9 +75,17 @@ class TerminalFeedback(Feedback):
         from rich.markup import escape
         from rich.progress import Progress
 
-        with Progress(console=Console(stderr=True), transient=True) as bar:
+        # Work within other work is a further line of the one display.
+        outer = self._bar
+        bar = self._bar = outer or Progress(console=Console(stderr=True), transient=True)
+        with nullcontext() if outer else bar:
             task = bar.add_task(escape(printable(label)), total=total)
-            yield lambda steps: bar.advance(task, steps)
+            try:
+                yield lambda steps: bar.advance(task, steps)
+            finally:
+                self._bar = outer
+                if outer:
+                    outer.remove_task(task)
 
 
 class Call:
@@ -150,6 +162,10 @@ class TextCommand(click.Command):
             if any(isinstance(value := given.get(name), str | tuple) and value for name in names):
                 raise
             return super().parse_args(ctx, [*others, "--", text])
+        except click.UsageError as error:
+            if "unexpected extra argument" not in error.message:
+                raise
+            raise click.UsageError(f"{error.message}. Put text of several words in quotes.", ctx) from error
 
 
 def command(name: str | None = None, **settings: Any) -> Callable[[Callable[..., None]], click.Command]:

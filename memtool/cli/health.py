@@ -13,6 +13,7 @@ def health(call: Call) -> None:
     from memtool.workflows.health import report, report_json
 
     standing, due = report(call.workspace)
+    call.workspace.mention_faults()
     lines = [f"Due: `memtool {each.command}`: {each.reason.rstrip('.')}." for each in due]
     reply_with_notice(call, report_json(standing, due), standing.line(), *lines or ["No upkeep is due."])
 

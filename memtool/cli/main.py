@@ -110,6 +110,8 @@ class _LazyGroup(click.Group):
         if not ctx.resilient_parsing and not self.get_command(ctx, args[0]):
             from difflib import get_close_matches
 
+            if args[0] == "help":
+                ctx.fail(f"For help, run `{' '.join(['memtool', *args[1:2]])} --help`.")
             for close in get_close_matches(args[0], COMMANDS, 1, _TYPO_LIKENESS):
                 ctx.fail(f"No such command {args[0]!r}. Did you mean {close!r}?")
         return super().resolve_command(ctx, args)
@@ -155,6 +157,7 @@ def _help_all(ctx: click.Context, option: click.Parameter, wanted: bool) -> None
     help="The store. Default: MEMTOOL_ROOT, else the nearest one upward.",
 )
 @click.option("--personal", is_flag=True, help="Work on your personal store instead of the project's.")
+@click.help_option("-h", "--help")
 @click.version_option(package_name="memtool")
 @click.option(
     "--help-all", is_flag=True, expose_value=False, callback=_help_all, help="Describe every command."

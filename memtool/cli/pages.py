@@ -19,7 +19,8 @@ def run_page(call: Call, run: "Run", wanted: bool) -> dict[str, str]:
         return {}
     from memtool.workflows.pages.reports import write_run_page
 
-    return {"html": write_run_page(call.workspace, run)}
+    with call.feedback.progress("Writing the page", None):
+        return {"html": write_run_page(call.workspace, run)}
 
 
 def report_page(call: Call, report: Mapping[str, Any], wanted: bool) -> dict[str, str]:

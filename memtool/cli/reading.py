@@ -6,6 +6,7 @@ import click
 
 from memtool.cli.filters import filter_options
 from memtool.cli.frame import Call, command, joined, styled
+from memtool.errors import MemtoolError
 from memtool.index.filters import Filters
 from memtool.records.rules import Reinforcement
 from memtool.workflows import reading, recalling
@@ -18,8 +19,13 @@ def show(call: Call, reference: str) -> None:
 
     ID is an id, the start of one, or a path. `personal:ID` is your own record of that id.
     """
-    record = recalling.get(call.workspace, reference)
-    text = (call.workspace.store.root / record.path).read_text("utf-8-sig")
+    workspace = call.workspace
+    try:
+        record = recalling.get(workspace, reference)
+    except MemtoolError:
+        workspace.mention_faults()
+        raise
+    text = (workspace.store.root / record.path).read_text("utf-8-sig")
     state = f"  superseded by {', '.join(record.superseded_by)}" if record.superseded_by else ""
     if record.personal:
         state += "  personal"

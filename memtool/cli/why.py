@@ -36,6 +36,7 @@ def why(call: Call, subject: tuple[str, ...], limit: int) -> None:
     from memtool.workflows.why.explaining import explain
 
     told = explain(call.workspace, " ".join(subject), Path.cwd(), limit)
+    call.workspace.mention_faults()
     call.reply(asdict(told), *_lines(told))
 
 

@@ -38,14 +38,15 @@ def verify(workspace: Workspace, reference: str | None) -> list[Finding]:
     commits = entry_commits(git)
     if reference and reference in commits and not index.resolve(reference):
         return list(_absent(workspace, git, {reference: commits[reference]}))
-    records = [index.find(reference)] if reference else index.records()
-    found = signatures(store, records)
+    with workspace.feedback.progress("Checking signatures", None):
+        records = [index.find(reference)] if reference else index.records()
+        found = signatures(store, records)
 
-    def examine(record: Record) -> Finding:
-        return _finding(store, git, record, found[record.path], commits.get(record.id, []))
+        def examine(record: Record) -> Finding:
+            return _finding(store, git, record, found[record.path], commits.get(record.id, []))
 
-    with ThreadPoolExecutor() as pool:
-        findings = list(pool.map(examine, records))
+        with ThreadPoolExecutor() as pool:
+            findings = list(pool.map(examine, records))
     if not reference:
         present = {record.id for record in records}
         findings += _absent(workspace, git, {id: each for id, each in commits.items() if id not in present})

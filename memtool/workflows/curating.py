@@ -18,17 +18,18 @@ from memtool.workflows.workspace import Workspace
 
 def take_snapshot(workspace: Workspace) -> Snapshot:
     store, index = workspace.store, workspace.index()
-    records = index.records()
-    return Snapshot(
-        records=records,
-        now=workspace.now(),
-        vectors=index.vectors(records),
-        word_similarity=index.word_similarity(),
-        rejected=decided_fingerprints(store),
-        bullets=staged_bullets(store, workspace.feedback),
-        settings=store.settings,
-        layout=store.layout,
-    )
+    with workspace.feedback.progress("Loading records", None):
+        records = index.records()
+        return Snapshot(
+            records=records,
+            now=workspace.now(),
+            vectors=index.vectors(records),
+            word_similarity=index.word_similarity(),
+            rejected=decided_fingerprints(store),
+            bullets=staged_bullets(store, workspace.feedback),
+            settings=store.settings,
+            layout=store.layout,
+        )
 
 
 def publish(workspace: Workspace, proposal: Proposal) -> Run:

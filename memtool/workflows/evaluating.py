@@ -10,4 +10,5 @@ def run_questions(workspace: Workspace) -> list[Outcome]:
     questions = load_questions(workspace.store)
     if questions is None:
         raise MemtoolError(f"There is no {questions_path(workspace.store)}. Write one, such as `{EXAMPLE}`.")
-    return evaluate(workspace.index(), questions, workspace.now())
+    with workspace.feedback.progress("Asking the questions", None):
+        return evaluate(workspace.index(), questions, workspace.now())

@@ -30,7 +30,8 @@ def with_verification(
     if not tasks:
         return proposal
     budget, now = defaults.BUDGET if budget is None else budget, workspace.now()
-    with _before_and_after(workspace, proposal) as indexes:
+    progress = workspace.feedback.progress("Comparing packs", None)
+    with progress, _before_and_after(workspace, proposal) as indexes:
         checks = [
             _compared(task, budget, *(build_pack(index, task, now=now, budget=budget) for index in indexes))
             for task in tasks
@@ -48,7 +49,8 @@ def with_evaluation(workspace: Workspace, proposal: Proposal) -> Proposal:
     if not questions:
         return proposal
     now = workspace.now()
-    with _before_and_after(workspace, proposal) as (current, changed):
+    progress = workspace.feedback.progress("Asking the questions", None)
+    with progress, _before_and_after(workspace, proposal) as (current, changed):
         before = evaluate(current, questions, now)
         after = before if changed is current else evaluate(changed, questions, now)
     pairs = list(zip(before, after, strict=True))

@@ -40,6 +40,7 @@ def test_an_empty_store_gets_one_json_object(project, command):
 
 def test_help_names_every_command_and_describes_the_daily_ones(project):
     short, full = project.run("--help").stdout, project.run("--help-all").stdout
+    assert project.run("-h").stdout == short
     assert short.index("Every day") < short.index("More commands")
     assert set(COMMANDS) <= set(short.replace(",", " ").split())
     assert "Find records" in short and "Find conflicts" not in short
@@ -59,6 +60,8 @@ def test_help_imports_nothing_heavy():
     [
         ("serach x", "Did you mean 'search'?"),
         ("hygeine", "Did you mean 'hygiene'?"),
+        ("help search", "`memtool search --help`"),
+        ("add two words", "in quotes"),
         ("list --root .", "--root goes before the command's name"),
         ("list --personal", "--personal goes before the command's name"),
     ],

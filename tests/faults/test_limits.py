@@ -83,9 +83,17 @@ def test_other_files_are_refused_by_name(project, monkeypatch, path, text, comma
     assert path in error and cause in error
 
 
-@pytest.mark.parametrize("command", [("search", "herons"), ("search", "zzz"), ("pack", "herons"), ("list",)])
+@pytest.mark.parametrize(
+    "command",
+    [("search", "herons"), ("search", "zzz"), ("pack", "herons"), ("list",), ("why", "herons"), ("health",)],
+)
 def test_a_reader_is_told_that_a_file_was_left_out(project, command):
     project.write("small", "Herons wade.")
     assert project.run(*command).stderr == ""
     project.put(BIG, b"Herons eat at the caf\xe9.")
     assert f"Errors in {BIG} may hide memory" in project.run(*command).stderr
+
+
+def test_show_says_why_a_file_that_is_there_is_no_record(project):
+    project.put(BIG, b"Herons eat at the caf\xe9.")
+    assert f"Errors in {BIG}" in project.run("show", BIG, code=1).stderr

@@ -10,7 +10,9 @@ from memtool.workflows.workspace import Workspace
 
 
 def preview(workspace: Workspace, create: bool = True) -> Export:
-    return plan_export(workspace.store, workspace.index().records(), create)
+    index = workspace.index()
+    with workspace.feedback.progress("Choosing what to export", None):
+        return plan_export(workspace.store, index.records(), create)
 
 
 def export(workspace: Workspace, create: bool = True) -> Export:

@@ -92,7 +92,8 @@ def _sync(repository: Repository, feedback: Feedback, result: Synced, memory_bra
     def take_stock() -> None:
         journal.recover(store, feedback)
         recover_checkout(store)
-        committed, result.left_for_review = save(repository)
+        with feedback.progress("Saving memory", None):
+            committed, result.left_for_review = save(repository)
         result.committed += committed
 
     with locked(store):
