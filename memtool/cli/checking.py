@@ -20,7 +20,8 @@ def check(call: Call, base: str | None) -> None:
     With --base it also warns of records that the branch's code makes stale, and of those that its new
     records contradict. A principle that changed without a new ratification is an error.
     """
-    count, problems = checking.check(call.workspace, base)
+    with call.feedback.progress("Checking records", None):
+        count, problems = checking.check(call.workspace, base)
     errors = sum(problem.severity == "error" for problem in problems)
     warnings = len(problems) - errors
     call.reply(

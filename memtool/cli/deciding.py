@@ -93,7 +93,8 @@ def apply(
     if decisions:
         only = parse_decisions(json_input(decisions), origin_of(decisions))
     workspace = call.workspace
-    plan = applying.prepare(workspace, applying.open_run(workspace, reference), only)
+    with call.feedback.progress("Checking the changes", None):
+        plan = applying.prepare(workspace, applying.open_run(workspace, reference), only)
     if plan.changes or plan.rejected:
         apply_plan(call, plan, branch=branch, yes=yes)
     elif not plan.run.proposal.items:
@@ -129,13 +130,15 @@ def apply_plan(call: Call, plan: applying.Plan, branch: bool = False, yes: bool 
 
     # Only a person reads the health lines, and they take a pass over the store each.
     with_health = plan.changes and not call.as_json
-    before = quick_line(call.workspace) if with_health else ""
-    changed = applying.carry_out(call.workspace, plan)
+    with call.feedback.progress("Applying", None):
+        before = quick_line(call.workspace) if with_health else ""
+        changed = applying.carry_out(call.workspace, plan)
+        after = quick_line(call.workspace) if with_health else ""
     lines = [f"Changed {counted(len(changed), 'file')}."]
     if with_health:
         lines += [
             f"Before: {before}",
-            f"After:  {quick_line(call.workspace)}",
+            f"After:  {after}",
             f"To take it back: memtool undo {name}",
         ]
     call.reply({"changed": changed}, *lines)
@@ -170,5 +173,6 @@ def undo(call: Call, reference: str, yes: bool) -> None:
     changes = applier.undoing(workspace.store, name)
     call.tell(*(f"{'remove' if each.after is None else 'restore'} {each.path}" for each in changes))
     call.require_consent(f"Undo {name}?", yes)
-    changed = applying.undo(workspace, name)
+    with call.feedback.progress("Restoring files", None):
+        changed = applying.undo(workspace, name)
     call.reply({"changed": changed}, f"Took back {name}: {counted(len(changed), 'file')} restored.")

@@ -29,7 +29,9 @@ def forget(call: Call, reference: str, purge: bool, reason: str, keep: tuple[str
     """
     from memtool.workflows.forgetting.requests import plan_forget
 
-    _decide(call, plan_forget(call.workspace, reference, purge, reason, keep), yes, can_keep=True)
+    with call.feedback.progress("Finding copies", None):
+        plan = plan_forget(call.workspace, reference, purge, reason, keep)
+    _decide(call, plan, yes, can_keep=True)
 
 
 @command()
@@ -45,7 +47,9 @@ def redact(call: Call, reference: str, evidence_id: str, purge: bool, reason: st
     """
     from memtool.workflows.forgetting.requests import plan_redact
 
-    _decide(call, plan_redact(call.workspace, reference, evidence_id, purge, reason), yes)
+    with call.feedback.progress("Finding copies", None):
+        plan = plan_redact(call.workspace, reference, evidence_id, purge, reason)
+    _decide(call, plan, yes)
 
 
 def _losses(plan: "Plan") -> list[str]:
@@ -81,9 +85,11 @@ def _decide(call: Call, plan: "Plan", yes: bool, can_keep: bool = False) -> None
 
     _announce(call, plan, can_keep)
     call.require_consent("Purge it? There is no undo." if plan.purge else "Forget it?", yes)
-    changed = carry_out(call.workspace, plan)
+    with call.feedback.progress("Forgetting", None):
+        changed = carry_out(call.workspace, plan)
     if plan.purge:
-        history = history_of(plan.store, plan.doomed)
+        with call.feedback.progress("Searching git's history", None):
+            history = history_of(plan.store, plan.doomed)
         advice = history.advice()
         done = "Purged, except for what is named above as staying." if plan.left else "Purged."
     else:

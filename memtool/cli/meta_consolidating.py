@@ -43,7 +43,8 @@ def write_handoff(call: Call, profile: str | None, html: bool) -> None:
     """Write a snapshot for whoever continues the work."""
     from memtool.workflows.handoff import handoff
 
-    report = handoff(call.workspace, profile)
+    with call.feedback.progress("Writing the handoff", None):
+        report = handoff(call.workspace, profile)
     counts = [
         counted(len(report["principles"]), "principle"),
         counted(len(report["key_rules"]), "key rule"),

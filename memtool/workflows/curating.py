@@ -34,7 +34,7 @@ def take_snapshot(workspace: Workspace) -> Snapshot:
 
 def publish(workspace: Workspace, proposal: Proposal) -> Run:
     proposal = with_evaluation(workspace, proposal)
-    with workspace.writing():
+    with workspace.writing(), workspace.feedback.progress("Writing the report", None):
         return write_run(workspace.store, proposal, workspace.now())
 
 

@@ -37,6 +37,9 @@ def test_long_work_shows_progress_on_a_terminal_and_nowhere_else(project):
     ("command", "labels"),
     [
         ("hygiene --html", ["Loading records", "Asking the questions", "Writing the page"]),
+        ("apply latest --yes", ["Checking the changes", "Applying"]),
+        ("forget a --purge --yes", ["Finding copies", "Forgetting"]),
+        ("check", ["Checking records"]),
         ("verify", ["Checking signatures"]),
         ("sync", ["Saving memory"]),
     ],
@@ -45,5 +48,6 @@ def test_each_step_that_grows_with_the_store_is_named(project, command, labels):
     for id in "ab":
         project.write(id, "Invoices are rounded half up to the cent.")
     project.put("eval.yaml", "- {ask: How are invoices rounded, expect: a}\n")
+    project.run("hygiene")
     shown = on_screen(project, *command.split())
     assert [label for label in labels if label not in shown] == []

@@ -3,6 +3,7 @@
 import os
 import posixpath
 
+from memtool.feedback import Feedback
 from memtool.store.files import HALF_WRITTEN
 from memtool.store.pending_commit import is_pending
 from memtool.workflows.syncing.repository import Repository, StoppedError, index_lines, message_for
@@ -13,7 +14,7 @@ _LITTER = (HALF_WRITTEN, ".DS_Store")
 _LITTER_SUFFIXES = (".swp", "~", ".orig")
 
 
-def save(repository: Repository) -> tuple[list[str], list[str]]:
+def save(repository: Repository, feedback: Feedback) -> tuple[list[str], list[str]]:
     """The paths that were committed, and the principles that were not. The caller holds the store's lock."""
     if repository.require_calm() != repository.branch or is_pending(repository.store):
         raise StoppedError("busy", "A commit or a change of branch is under way. Sync again when it ends.")
@@ -24,7 +25,7 @@ def save(repository: Repository) -> tuple[list[str], list[str]]:
     paths = {row[3:] for row in rows if not _is_litter(row[3:])}
     if not paths:
         return [], []
-    with repository.scratch_index(head) as git:
+    with feedback.progress("Saving memory", None), repository.scratch_index(head) as git:
         listed = b"".join(os.fsencode(path) + b"\0" for path in paths)
         # Against HEAD, an ignored file that was staged by force counts as ignored.
         checker = SyncGit(git.folder, git.attended, git.env | {"GIT_LITERAL_PATHSPECS": "0"})
@@ -34,7 +35,9 @@ def save(repository: Repository) -> tuple[list[str], list[str]]:
         found = repository.differences(head, git("write-tree"))
     changes = [each for each in found if repository.may_carry(each.path)]
     if changes:
-        refuse_faults(repository, changes, "Nothing was committed.")
+        with feedback.progress("Looking for secrets", None):
+            refuse_faults(repository, changes, "Nothing was committed.")
+        # With no progress shown, which would draw over a signing key's prompt.
         commit = repository.commit(repository.tree_with(head, changes), message_for(changes), head)
         # The index first: a kill in between leaves memory staged, and not a staged undoing of it.
         repository.git("update-index", "-z", "--index-info", input=index_lines(changes))

@@ -92,8 +92,7 @@ def _sync(repository: Repository, feedback: Feedback, result: Synced, memory_bra
     def take_stock() -> None:
         journal.recover(store, feedback)
         recover_checkout(store)
-        with feedback.progress("Saving memory", None):
-            committed, result.left_for_review = save(repository)
+        committed, result.left_for_review = save(repository, feedback)
         result.committed += committed
 
     with locked(store):
