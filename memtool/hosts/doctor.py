@@ -4,6 +4,7 @@ import shlex
 import shutil
 import sysconfig
 from collections.abc import Callable
+from contextlib import suppress
 from os import get_exec_path
 from pathlib import Path
 from typing import NamedTuple
@@ -14,6 +15,7 @@ from memtool.hosts.install.registry import installed_hosts
 from memtool.index.model_source import load_model, missing_model
 from memtool.provenance.identity import SETUP, check_identity, person_faults
 from memtool.provenance.signers import allowed_signers
+from memtool.store.settings import load_user_settings, user_settings_file
 from memtool.text.wording import counted
 from memtool.workflows import signing_setup
 from memtool.workflows.syncing.driver_setup import driver_missing, install_driver
@@ -31,6 +33,10 @@ class Finding(NamedTuple):
 
 
 def examine(workspace: Workspace, may_prompt: bool) -> dict[str, Finding]:
+    # A file that cannot be read is a finding below.
+    with suppress(MemtoolError, OSError):
+        for key in load_user_settings().ignored_keys:
+            workspace.feedback.notice(f"{user_settings_file()}: `{key}` is no setting there, and is ignored.")
     checks: dict[str, Callable[[], Finding]] = {
         "program": _program,
         "model": lambda: _model(workspace),

@@ -49,23 +49,24 @@ def _is_tracked(store: Store) -> bool:
     with suppress(OSError):
         if read_bytes(note) == stamp:
             return False
-    listed = _listed_by_git(store.cache_folder)
+    listed = _listed_by_git(store)
     if listed == b"":
         with suppress(OSError):
             note.write_bytes(stamp)
     return bool(listed)
 
 
-def _listed_by_git(folder: Path) -> bytes | None:
+def _listed_by_git(store: Store) -> bytes | None:
     """None if git cannot say, as in a repository that belongs to another user."""
     import subprocess
 
-    command = ["git", "-c", "core.fsmonitor=false", "ls-files", "--", f":(icase){folder.name}"]
+    folder = store.from_top(store.relative(store.cache_folder))
+    command = ["git", "-c", "core.fsmonitor=false", "ls-files", "--", f":(icase,literal){folder}"]
     # In a hook of git's, this may name another index than the one whose stamp is noted.
     env = {name: value for name, value in os.environ.items() if name != "GIT_INDEX_FILE"}
     try:
         return subprocess.check_output(
-            command, cwd=folder.parent, env=env, stdin=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+            command, cwd=store.top, env=env, stdin=subprocess.DEVNULL, stderr=subprocess.DEVNULL
         )
     except (FileNotFoundError, subprocess.CalledProcessError):
         return None

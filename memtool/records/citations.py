@@ -7,7 +7,7 @@ from typing import NamedTuple
 from memtool.records.record import Record
 
 TEXT = "text"
-_FENCE_OR_SPAN = re.compile(r"^[ \t]*(```|~~~)[^`\n]*$.*?(?:^[ \t]*\1|\Z)|(`+)([^`\n]+)\2", re.M | re.S)
+_FENCE_OR_SPAN = re.compile(r"^[ \t]*(```|~~~)[^`\n]*$.*?(?:^[ \t]*\1|\Z)|(`{1,9})([^`\n]+)\2", re.M | re.S)
 _TARGET = re.compile(r"(?P<path>.+?)(?:(?:::?|#)(?P<place>[^/]*))?", re.S)
 _LINES = re.compile(r"L?\d+(?:[-–:,]L?\d+)*")
 # Makefile and a/b look like paths. `build` may once have been one, but is more often a word.

@@ -15,6 +15,8 @@ _ALTERNATIVES = re.compile(r"\{([^{}]*,[^{}]*)\}")
 MAX_EXPANSIONS = 256
 # Each pair is also a level of recursion.
 MAX_BRACES = 100
+# Each further one multiplies the time that a near miss takes.
+MAX_WILDCARDS = 6
 
 
 def governs(globs: tuple[str, ...], paths: Iterable[str]) -> bool:
@@ -47,6 +49,8 @@ def _compiled(globs: tuple[str, ...]) -> PathSpec[Any]:
     patterns: list[Any] = []
     for glob in globs:
         for line in islice(expanded(glob.replace("\\", "/").removeprefix("./")), MAX_EXPANSIONS):
+            if len(re.findall(r"\*+", line)) > MAX_WILDCARDS:
+                continue
             # A malformed glob matches nothing, as in git.
             with suppress(ValueError, re.error):
                 patterns += PathSpec.from_lines("gitignore", [line]).patterns

@@ -10,9 +10,9 @@ from memtool.records.record import Record, Relation
 from memtool.text.markup import code_masked
 
 _CODE_SPAN = re.compile(r"`[^`\n]+`")
-_WIKILINK = re.compile(r"(?<!!)\[\[([^\[\]|#\n]+)[^\[\]\n]*\]\]")
+_WIKILINK = re.compile(r"(?<!!)\[\[([^\[\]|#\n]++)[^\[\]\n]*+\]\]")
 _MARKDOWN_LINK = re.compile(
-    r"\]\(\s*<?(?![a-z]+:|/)([^()<>#\n]+?\.(?:md|markdown))(?:#[^()\s>]*)?>?(?:\s+\"[^\"\n]*\")?\s*\)",
+    r"\]\(\s*+<?(?![a-z]+:|/)([^()<>#\n]+?\.(?:md|markdown))(?:#[^()\s>]*)?>?(?:\s+\"[^\"\n]*\")?\s*\)",
     re.IGNORECASE,
 )
 

@@ -161,8 +161,18 @@ class _Scanner:
         else:
             if is_folder and (not link.is_symlink() or not link.parent.resolve().is_relative_to(target)):
                 folders.append(path)
+            elif not is_folder and self._is_private(target):
+                self._report(path, "is a link to a file that git ignores, so it is not read", "warning")
             elif stat.S_ISREG(status.st_mode) and not self._share.number:
                 self.files[path] = stamp_of(status)
+
+    def _is_private(self, target: Path) -> bool:
+        """A clone can bring a link to the `.env` that its user will write."""
+        if is_record_name(target.name):
+            return False
+        from memtool.store.git import OfflineGit
+
+        return OfflineGit(self._store.top).maybe("check-ignore", "--", str(target)) is not None
 
     def _report(self, path: str, message: str, severity: str = "error") -> None:
         self.problems.append(Problem(path, 1, message, severity))

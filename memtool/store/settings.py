@@ -81,6 +81,7 @@ class UserSettings(NamedTuple):
     model: str = ""
     auto_sync: tuple[str, ...] = ()
     """Stores by their folder, or `personal`. A switch for all would also cover whatever is cloned next."""
+    ignored_keys: tuple[str, ...] = ()
 
 
 Section = TypeVar("Section", bound=NamedTuple)
@@ -117,8 +118,11 @@ def user_settings_file() -> Path:
 
 def load_user_settings() -> UserSettings:
     file = user_settings_file()
-    settings = _fill(UserSettings(), _read_toml(file) if file.exists() else {}, file, [])
-    return settings._replace(model=os.environ.get("MEMTOOL_MODEL") or settings.model)
+    ignored: list[str] = []
+    settings = _fill(UserSettings(), _read_toml(file) if file.exists() else {}, file, ignored)
+    return settings._replace(
+        model=os.environ.get("MEMTOOL_MODEL") or settings.model, ignored_keys=tuple(ignored)
+    )
 
 
 def _read_toml(file: Path) -> dict[str, Any]:

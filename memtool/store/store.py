@@ -97,6 +97,8 @@ class Store(_Opened):
             circular = resolved.resolve() != resolved
         except RuntimeError:
             circular = True
+        except ValueError as error:
+            raise MemtoolError(f"{path!r} is no path: it holds a NUL character. Correct it.") from error
         if circular:
             raise MemtoolError(f"{path} leads through a circle of links. Remove them.")
         if not resolved.is_relative_to(self.top) or ".git" in resolved.relative_to(self.top).parts:

@@ -14,7 +14,7 @@ _QUOTE = re.compile(r"\s*(?:>\s?)+")
 # It opens with one set of characters, which the engine can seek far quicker than it tries alternatives.
 _STOP = re.compile(
     r"[`\[.!?。！？](?:(?<=`)[^`]*`|(?<=\[)[^\[\]]*\]\([^()]*\)"
-    r"|(?P<stop>(?<=[.!?])[.!?]*[\"'”“’»)\]*_]*\s+|(?<=[。！？])[。！？]*[」』）]*\s*))"
+    r"|(?P<stop>(?<=[.!?])(?<![.!?]{2})[.!?]*[\"'”“’»)\]*_]*\s+|(?<=[。！？])[。！？]*[」』）]*\s*))"
 )
 _ABBREVIATION = re.compile(
     r"e\.?g|i\.?e|cf|vs|approx|incl|excl|resp|fig|dr|mrs?|prof|st|jr|al|a\.k\.a|w\.r\.t|u\.[sk]"

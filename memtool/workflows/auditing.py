@@ -17,7 +17,7 @@ from memtool.workflows.workspace import Workspace
 
 MATCHES, AMONG_OTHERS, DIFFERS = "matches", "matches, among other changes", "differs"
 _ENTRY_FILE = re.compile(r"(?:^|/)memory/entries/commits/[^/]+\.md$")
-_REVERT = re.compile(r"This reverts commit|^\W*Revert\b", re.MULTILINE | re.IGNORECASE)
+_REVERT = re.compile(r"This reverts commit|^[^\w\n]*Revert\b", re.MULTILINE | re.IGNORECASE)
 
 
 @dataclass(frozen=True)

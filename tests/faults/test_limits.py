@@ -97,3 +97,24 @@ def test_a_reader_is_told_that_a_file_was_left_out(project, command):
 def test_show_says_why_a_file_that_is_there_is_no_record(project):
     project.put(BIG, b"Herons eat at the caf\xe9.")
     assert f"Errors in {BIG}" in project.run("show", BIG, code=1).stderr
+
+
+LONG = 200_000
+RUNS = {
+    "word": "[[" + "a" * LONG,
+    "spaces": "](" + " " * LONG,
+    "backticks": "`" * LONG,
+    "comments": "<!--" * (LONG // 4),
+    "lines": "\n" * LONG,
+    "dots": "." * LONG,
+}
+
+
+@pytest.mark.parametrize("run", RUNS)
+def test_a_long_run_of_one_character_stalls_nothing(project, run):
+    """A pattern that reads such a run once for each of its characters would take many minutes."""
+    project.write("long", f"The deploy runs on Mondays. {RUNS[run]}x.")
+    project.write("short", "The deploy runs on Tuesdays.", applies_to=["*a" * 20 + "b"])
+    assert "short" in project.json("pack", "deploy runs", "--files", "a" * 80)["included"]
+    for curator in ("hygiene", "consolidate"):
+        assert project.json(curator, "--all")["run"]

@@ -67,3 +67,9 @@ def test_keys_and_agents_are_optional_where_nobody_uses_them(project, home, monk
     found = checks(project.json("doctor", "--yes"))
     assert (found["keys"], found["agents"]) == ("optional", "optional")
     assert not (home / ".ssh").exists()
+
+
+def test_a_misspelt_user_setting_is_named(project, home, monkeypatch):
+    monkeypatch.setenv("PATH", sysconfig.get_path("scripts"), prepend=os.pathsep)
+    Project(home).put(".config/memtool/config.toml", 'autosync = ["personal"]\n')
+    assert "config.toml: `autosync` is no setting" in project.run("doctor", "--yes").stderr

@@ -56,3 +56,18 @@ def test_the_checksum_changes_when_two_files_trade_places():
     for n in range(50):
         a, b, one, other = f"memory/a/{n}.md", f"memory/b/{n}.md", hash((n, 1)), hash((n, 2))
         assert checksum_of({a: one, b: other}) != checksum_of({a: other, b: one})
+
+
+def test_a_link_to_an_ignored_secret_is_not_read(project):
+    project.put(".gitignore", ".env\nlocal.md\n")
+    for name, target in {"env.md": ".env", "local.md": "local.md", "readme.md": "README"}.items():
+        project.put(target, "text")
+        (project.root / "memory" / name).symlink_to(f"../{target}")
+    found = listing(project)
+    assert set(found.files) == {"memory/local.md", "memory/readme.md"}
+    assert [(each.path, each.severity) for each in found.problems] == [("memory/env.md", "warning")]
+
+
+def test_a_source_with_a_nul_is_refused(project):
+    project.put("memtool.toml", 'sources = ["a\\u0000"]')
+    assert "NUL" in project.run("index", code=1).stderr

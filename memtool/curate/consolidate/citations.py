@@ -9,7 +9,7 @@ from memtool.curate import incident_words as words
 from memtool.curate.consolidate.reading import Link, Reading, spoken
 from memtool.text.judge import Side
 
-_COMPOUND = re.compile(r"\w+(?:[-_]\w+)+")
+_COMPOUND = re.compile(r"(?<!\w)\w+(?:[-_]\w+)+")
 _NUMBERED = re.compile(r"(?<![`\w-])([A-Za-z]{2,10})[ #-]{1,2}0*(\d{1,6})\b(?![.-]\d)")
 _NUMBERED_FILE = re.compile(r"(?:([a-z]{2,10})[-_ ])?0*(\d{1,6})(?:$|[-_ ](?!\d))")
 _CUE_REACH = 30

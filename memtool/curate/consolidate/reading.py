@@ -16,8 +16,8 @@ from memtool.text.judge import Side
 from memtool.text.sentences import sentences
 
 _FENCED = re.compile(r"^[ \t]*(```|~~~).*?^[ \t]*\1", re.DOTALL | re.MULTILINE)
-_ADDRESS = re.compile(r"\w+://\S+|\]\([^)]*\)|<!--.*?-->", re.DOTALL)
-_QUOTED = re.compile(r"`+([^`\n]+)`+|[\"“]([^\"“”\n]{12,120})[\"”]")
+_ADDRESS = re.compile(r"(?<!\w)\w++://\S+|\]\([^)\]]*+\)|<!--(?:(?!<!--).)*?-->", re.DOTALL)
+_QUOTED = re.compile(r"`([^`\n]+)`+|[\"“]([^\"“”\n]{12,120})[\"”]")
 _NAME = re.compile(r"\w[\w./-]{3,120}\w")
 _CODE_LIKE = re.compile(
     r"\w_\w|^[a-z]{2,}[A-Z][a-z]|[a-z][A-Z][a-z]+[A-Z]|[a-z](?:Error|Exception)$|^E[A-Z]{6,}$|^[A-Z]+-?\d{3,}$"

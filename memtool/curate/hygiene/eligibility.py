@@ -15,7 +15,7 @@ _TEMPLATE_NAME = re.compile(
 _PLACEHOLDER = re.compile(r"\{(?<!\$\{)\{[^{}]*\}\}|<%.*?%>")
 _HEADING = re.compile(r"^#{1,6} .*", re.MULTILINE)
 _LINK_LINE = re.compile(
-    r"^\s*(?:(?:[-*+]|\d+\.)\s+(?:\[\[|\[[^\]]+\]\([^):]+\)).*|!?\[\[[^\]]*\]\]\s*)$", re.MULTILINE
+    r"^[^\S\n]*(?:(?:[-*+]|\d+\.)\s+(?:\[\[|\[[^\]]+\]\([^):]+\)).*|!?\[\[[^\]]*\]\]\s*)$", re.MULTILINE
 )
 _NUMBER = re.compile(r"\d+")
 _IN_IDENTIFIER = re.compile(r"(?:[^\W\d][-_/]?|#)(\d+)")

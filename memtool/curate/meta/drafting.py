@@ -15,7 +15,7 @@ from memtool.text.sentences import sentences
 
 # A principle heads every pack. More wordings than this are left to the list of sources.
 _MOST_WORDINGS = 3
-_BLOCK = re.compile(r"^\s*(?:[-*+|>#]|\d+[.)]|```|~~~)", re.MULTILINE)
+_BLOCK = re.compile(r"^[^\S\n]*(?:[-*+|>#]|\d+[.)]|```|~~~)", re.MULTILINE)
 
 
 class Draft(NamedTuple):

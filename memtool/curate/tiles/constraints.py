@@ -8,7 +8,7 @@ from memtool.text.judge.language import germanness
 from memtool.text.sentences import sentences
 
 # Code, quotations and addresses are mentioned, not said.
-_VERBATIM = re.compile(r"`[^`]*`|\"[^\"]*\"|“[^”]*”|„[^“]*“|(?<!\w)'[^']*'(?!\w)|\S*\w[/_=]\w\S*")
+_VERBATIM = re.compile(r"`[^`]*`|\"[^\"]*\"|“[^”]*”|„[^“]*“|(?<!\w)'[^']*'(?!\w)|\S{0,200}\w[/_=]\w\S*")
 _MARKER = re.compile(r"^\s*(?:(?:[-*+•]|>|#{1,6})\s+)*")
 _TAG = re.compile(r"^\[(?:MUST|NEVER)\] ")
 _OPENING = r"(?:^|[:;—–] |:\*\* )[*_]*"

@@ -17,7 +17,7 @@ from memtool.records.titles import slug
 from memtool.store.templates import render
 from memtool.text.terms import indexed_terms
 
-_FOLDER = re.compile(r"([\w.-]+)/")
+_FOLDER = re.compile(r"(?<![\w.-])([\w.-]+)/")
 _TOPIC_WORDS = 2
 _NO_SCOPE = "general"
 # Tells a tile from its predecessors, and from one that another branch made of other sources.

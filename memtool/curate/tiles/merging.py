@@ -17,7 +17,7 @@ from memtool.text.judge.language import germanness, language
 _OWN_HEADING = re.compile(r"\A\s*#{1,6}[ \t]+.*\n")
 # Headings, tables, code, quotes, HTML, steps, nested lists and relative links do not survive being moved.
 _STRUCTURE = re.compile(
-    r"^\s*(?:#{1,6}\s|[|<>]|```|~~~|\d+[.)]\s)|^[ \t]+[-*+] |^(?: {4}|\t)|\]\((?!\w+:)", re.MULTILINE
+    r"^[^\S\n]*(?:#{1,6}\s|[|<>]|```|~~~|\d+[.)]\s)|^[ \t]+[-*+] |^(?: {4}|\t)|\]\((?!\w+:)", re.MULTILINE
 )
 _BLOCK_START = re.compile(r"\n\s*\n|\n(?=[-*+] )")
 _LIST_ITEM = re.compile(r"[-*+] ")

@@ -9,8 +9,10 @@ from memtool.records.links import name_key
 from memtool.text.markup import prose_and_code
 
 _NAME = "basic-memory"
-_RELATION = re.compile(r"^\s*[-*] +(\w+(?:[ -]\w+)?) +\[\[([^\]|#\n]+)[^\]\n]*\]\](?: +\((.*)\))? *$", re.M)
-_OBSERVATION = re.compile(r"^\s*[-*] +\[[^\]\n]{2,}\] .*", re.MULTILINE)
+_RELATION = re.compile(
+    r"^[^\S\n]*[-*] +(\w+(?:[ -]\w+)?) +\[\[([^\]|#\n]+)[^\]\n]*\]\](?: +\((.*)\))? *$", re.M
+)
+_OBSERVATION = re.compile(r"^[^\S\n]*[-*] +\[[^\]\n]{2,}\] .*", re.MULTILINE)
 _TAG = re.compile(r"(?<=\s)#([^\W\d][\w/-]*)")
 
 

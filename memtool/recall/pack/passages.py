@@ -16,7 +16,7 @@ _OUTCOME = re.compile(
     re.IGNORECASE | re.MULTILINE,
 )
 # A tile's own note on when it matters, unless reworded. The pack has answered that by choosing it.
-_OCCASION = re.compile(r"\s*^## When this matters\nWork on [^\n]*\Z", re.MULTILINE)
+_OCCASION = re.compile(r"(?<!\s)\s*^## When this matters\nWork on [^\n]*\Z", re.MULTILINE)
 _GAP = "\n\n[…]\n\n"
 _FENCE_OR_HEADING = re.compile(r"\n(?:(?:```|~~~).*?(?:\n(?:```|~~~)|\Z)|(#{1,6}[ \t]+[^\n]+))", re.DOTALL)
 _OPENING_HEADING = re.compile(r"\A\s*#{1,6}[ \t]+(.*)\n+")

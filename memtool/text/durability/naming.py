@@ -13,7 +13,7 @@ from memtool.text.stop_words import STOP_WORDS
 _TOPIC_WORDS = 3
 _TOKEN = re.compile(r"[^\W_]+(?:[-.'_/][^\W_]+)*|[,;:.!?()]")
 _TOPIC_LABEL = re.compile(r"(?:tech )?(stack|datenschutz|privacy|style): |to (\w{3,20})[:,] ")
-_ADDRESS = re.compile(r"\S+(?:://|@)\S+")
+_ADDRESS = re.compile(r"(?<!\S)\S+(?:://|@)\S+")
 _LONGEST_WORD = 24
 _BEFORE_GERUNDS = ("stop", "keep", "avoid")
 
