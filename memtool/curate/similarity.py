@@ -58,8 +58,11 @@ class Similarity:
         if snapshot.vectors is not None:
             self._vectors = snapshot.vectors[list(rows)]
             if len(rows) >= _CENTRED_FROM:
-                centred = self._vectors - self._vectors.mean(axis=0)
-                self._vectors = centred / np.maximum(np.linalg.norm(centred, axis=1, keepdims=True), 1e-6)
+                # In place, since a large store's vectors take hundreds of megabytes.
+                self._vectors -= self._vectors.mean(axis=0)
+                self._vectors /= np.maximum(np.sqrt(np.vecdot(self._vectors, self._vectors)), 1e-6)[
+                    :, np.newaxis
+                ]
                 self._baseline = 0
             elif len(rows) >= _TYPICAL_FROM:
                 typical = float(np.median(self._vectors @ self._vectors.T))

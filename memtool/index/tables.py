@@ -3,6 +3,7 @@
 import json
 import sqlite3
 import string
+import sys
 from collections.abc import Iterable
 from datetime import datetime
 from typing import Any
@@ -85,7 +86,11 @@ def _unpack(packed: str) -> Record:
             values[name] = values[name] and datetime.fromisoformat(values[name])
         for name in ("tags", "applies_to", "refs", "superseded_by"):
             values[name] = tuple(values[name])
+        # Most records share these texts, and all of a large store's may be in memory at once.
+        for name in ("kind", "type", "status", "profile"):
+            values[name] = sys.intern(values[name])
+        values["header"] = {sys.intern(key): value for key, value in values["header"].items()}
         values["relations"] = tuple(Relation(*each) for each in values["relations"])
-    except (ValueError, TypeError) as error:
+    except (ValueError, TypeError, AttributeError) as error:
         raise sqlite3.DatabaseError("a cached record is damaged") from error
     return Record(**values)

@@ -65,7 +65,7 @@ class VectorFile:
 
     def matrix(self) -> Vectors:
         if (file := self._file()) and (state := self._state()) != self._mapped_state:
-            self._matrix = np.asarray(np.memmap(file, np.float32, "r")).reshape(-1, self.model.dimensions)
+            self._matrix = self._mapped(file)
             self._mapped_state = state
         return self._matrix
 
@@ -82,7 +82,8 @@ class VectorFile:
         )
         rows = self._db.execute(sql, (json.dumps([record.path for record in records]),))
         spans = {(path, digest): slice(first, last + 1) for path, digest, first, last in rows}
-        matrix = self.matrix()
+        # A map of its own gives the memory back afterwards.
+        matrix = self._mapped(file) if len(spans) > BATCH and (file := self._file()) else self.matrix()
         result = np.empty((len(records), self.model.dimensions), dtype=np.float32)
         for row, record in zip(result, records, strict=True):
             if span := spans.get((record.path, record.digest)):
@@ -93,6 +94,9 @@ class VectorFile:
                 parts = self.model.embed([f"{each.about}\n{each.text}" for each in sections_of(record)])
             row[:] = parts[0] if len(parts) == 1 else unit(parts.sum(axis=0))
         return result
+
+    def _mapped(self, file: Path) -> Vectors:
+        return np.asarray(np.memmap(file, np.float32, "r")).reshape(-1, self.model.dimensions)
 
     def _embed(self, first: int, count: int) -> Vectors:
         sql = "SELECT section, about, text FROM passages WHERE section >= ? AND section < ?"

@@ -6,6 +6,7 @@ Tombstones store what this gives. So it folds by patterns of its own, and those 
 import re
 import unicodedata
 import zlib
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import accumulate
@@ -33,6 +34,8 @@ class Found(NamedTuple):
 
 
 def words_in(text: str) -> list[str]:
+    if text.isascii():  # The same, and several times as quick.
+        return _WORD.findall(text.lower().replace(",", "."))
     return [_folded(word) for word in _WORD.findall(text)]
 
 
@@ -66,15 +69,15 @@ class Finder:
         """Marked passages, as runs of whole words."""
         if not self._by_opening:
             return
-        matches = list(_WORD.finditer(text))
-        words = [_folded(match[0]) for match in matches]
+        words = words_in(text)
         letters, starts = "".join(words), [0, *accumulate(map(len, words))]
-        last_word = {end: n for n, end in enumerate(starts[1:])}
-        for match, start in zip(matches, starts, strict=False):
+        spans: list[tuple[int, int]] = []
+        for first, start in enumerate(starts[:-1]):
             for length, mark in self._by_opening.get(_opening(letters, start), ()):
-                end = start + length
-                if end in last_word and mark.endswith(short_digest(letters[start:end])):
-                    yield Found(match.start(), matches[last_word[end]].end(), mark)
+                after = bisect_right(starts, end := start + length) - 1
+                if after and starts[after] == end and mark.endswith(short_digest(letters[start:end])):
+                    spans = spans or [match.span() for match in _WORD.finditer(text)]
+                    yield Found(spans[first][0], spans[after - 1][1], mark)
 
 
 def _folded(word: str) -> str:

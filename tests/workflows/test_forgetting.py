@@ -374,3 +374,10 @@ def test_a_purge_takes_gits_copy_of_the_last_message_in_every_worktree(store, tm
         Project(tmp_path / name).git("commit", "--allow-empty", "-m", message)
     store.run(*PURGE)
     assert [file.parent.name for file in store.root.glob(".git/**/COMMIT_EDITMSG")] == ["silent"]
+
+
+@pytest.mark.parametrize("before", [999_990, 1_500_000])
+def test_a_purge_finds_the_text_anywhere_in_a_large_page(store, before):
+    page = store.put("reports/map.html", " " * before + SECOND + " " * 1_000_000)
+    store.run(*PURGE)
+    assert not page.exists()

@@ -31,6 +31,9 @@ _TELLING_START = 30
 _MIN_HINT_LETTERS = 3
 # A note with this share of the statement's words is a quote of it.
 _QUOTED_SHARE = 0.5
+# The map of a large store has tens of megabytes, and its words would take thirty times that at once.
+_WINDOW = 1_000_000
+_OVERLAP = 20_000
 _ESCAPE = re.compile(r"\\+(?:u([0-9a-fA-F]{4})|[nrt])")
 _NAME = re.compile(r"\w(?:[\w./-]*\w)?")
 # HTML tags, JSON keys, and header keys, also in a patch or a JSON string.
@@ -60,10 +63,12 @@ class Doomed:
         return name in self.names or bool(self.marks.of_id(name))
 
     def is_hinted_in(self, text: str) -> bool:
-        """For what can be made again: a record's name, or the start of a sentence, is enough.
+        """For what can be made again: a record's name, or the start of a sentence, is enough."""
+        starts = range(0, len(text) or 1, _WINDOW)
+        return any(self._is_hinted_in(text[start : start + _WINDOW + _OVERLAP]) for start in starts)
 
-        A plain word counts only whole, and outside markup: every report has a `title`.
-        """
+    def _is_hinted_in(self, text: str) -> bool:
+        """A plain word counts only whole, and outside markup: every report has a `title`."""
         plain, prose = _unescaped(text), _unescaped(_MARKUP.sub(" ", text))
         letters = letters_of(text) + letters_of(plain)
         names = {*filterfalse(_is_plain_word, _NAME.findall(plain)), *_NAME.findall(prose)}
