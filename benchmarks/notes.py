@@ -5,11 +5,14 @@ import re
 from pydoc_data.topics import topics
 
 from benchmarks.scratch import ScratchStore
+from memtool.hosts.hooks.relevance import subject_words
 
 SENTENCES_PER_NOTE = 3
 NOTES_PER_FOLDER = 100
 SCOPES = 40
 QUERY_WORDS = 6
+# The prompt hook rightly stays silent on "is not the same as the".
+SUBJECT_WORDS = 3
 
 
 def write_notes(store: ScratchStore, count: int, queries: int) -> list[str]:
@@ -20,8 +23,8 @@ def write_notes(store: ScratchStore, count: int, queries: int) -> list[str]:
         name = f"part{n // NOTES_PER_FOLDER}/note{n}"
         title = f"{' '.join(_plain_words(note[0])[:5])} {n}"
         store.add(name, " ".join(note), title=title, tags=[f"scope:area{n % SCOPES}"])
-    quoted = [note[-1] for note in chance.choices(notes, k=queries)]
-    return [" ".join(_plain_words(sentence)[1 : 1 + QUERY_WORDS]) for sentence in quoted]
+    runs = (" ".join(_plain_words(note[-1])[1 : 1 + QUERY_WORDS]) for note in notes)
+    return chance.choices([run for run in runs if len(subject_words(run)) >= SUBJECT_WORDS], k=queries)
 
 
 def _sentences() -> list[str]:
