@@ -65,7 +65,9 @@ def _between(now: datetime, start: str, end: str) -> _Span | None:
     elif last.year or last.end(now.year) <= first.start(now.year):
         last = _latest(last, now)
         first = _latest(first, last.end(now.year) - _ONE_DAY)
-    return (first, last) if first.start(now.year) < last.end(now.year) else None
+    # "From 1920 to 2080" counts pixels.
+    is_number = not last.month and (last.year or 0) > now.year + 1
+    return None if is_number or first.start(now.year) >= last.end(now.year) else (first, last)
 
 
 def _latest(point: Point, by: datetime) -> Point:

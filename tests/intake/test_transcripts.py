@@ -141,11 +141,11 @@ def test_notes_are_read_below_a_header_or_a_rule(opening):
 
 def test_a_log_of_a_folder_with_a_like_name_is_not_this_repositorys(tmp_path, monkeypatch):
     monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(tmp_path))
-    (shared := tmp_path / "projects/-work-my-app").mkdir(parents=True)
-    for name, cwd in {"own": "/work/my-app", "sibling": "/work/my_app", "silent": None}.items():
+    (shared := tmp_path / "projects/-src-my-app").mkdir(parents=True)
+    for name, cwd in {"own": "/src/my-app", "sibling": "/src/my_app", "silent": None}.items():
         (shared / f"{name}.jsonl").write_text(lines(user(RULE, cwd=cwd)))
-    found = {each.path.stem: each.folder for each in claude_code.FORMAT.find(Path("/work/my-app"))}
-    assert found == {"own": "/work/my-app", "sibling": "/work/my_app", "silent": "/work/my-app"}
+    found = {each.path.stem: each.folder for each in claude_code.FORMAT.find(Path("/src/my-app"))}
+    assert found == {"own": "/src/my-app", "sibling": "/src/my_app", "silent": "/src/my-app"}
 
 
 def test_bad_lines_are_counted_and_later_ones_read():

@@ -56,6 +56,7 @@ def test_a_time_is_read(query, span):
     [
         "we may march on port 2024, version 2025-19",
         "retry after 2000 ms",
+        "widths between 1920 and 2080",
         "fix the login today",
         "the job runs on the last day of the month",
         "billing is due in the last week of each month",
