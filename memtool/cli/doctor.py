@@ -30,6 +30,7 @@ def doctor(call: Call, yes: bool) -> None:
     if offers and (yes or asks):
         call.tell(*_lines(findings), "")
         tried = [name for name, each in findings.items() if _try_to_mend(name, each, yes)]
+    if tried:
         findings = examine(workspace, asks)
     missing = [name for name, each in findings.items() if each.status == MISSING]
     mended = [name for name in tried if name not in missing]

@@ -10,7 +10,6 @@ from memtool.cli.options import NumberRange
 from memtool.index.filters import Filters
 from memtool.recall.pack import defaults
 from memtool.records.fields import text_list
-from memtool.workflows import recalling
 
 
 @command(cls=TextCommand, context_settings={"show_default": True})
@@ -53,6 +52,8 @@ def pack(
 
     Principles come first, then the records whose `applies_to` covers --files, then the most relevant ones.
     """
+    from memtool.workflows import recalling
+
     workspace = call.workspace
     built = recalling.pack(
         workspace,

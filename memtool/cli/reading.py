@@ -9,7 +9,6 @@ from memtool.cli.frame import Call, command, joined, styled
 from memtool.errors import MemtoolError
 from memtool.index.filters import Filters
 from memtool.records.rules import Reinforcement
-from memtool.workflows import reading, recalling
 
 
 @command()
@@ -19,6 +18,8 @@ def show(call: Call, reference: str) -> None:
 
     ID is an id, the start of one, or a path. `personal:ID` is your own record of that id.
     """
+    from memtool.workflows import recalling
+
     workspace = call.workspace
     try:
         record = recalling.get(workspace, reference)
@@ -41,6 +42,8 @@ def show(call: Call, reference: str) -> None:
 @filter_options
 def list_records(call: Call, limit: int | None, filters: Filters) -> None:
     """List records, oldest first."""
+    from memtool.workflows import reading
+
     everything = reading.timeline(call.workspace, filters)
     call.workspace.mention_faults()
     records = everything[-limit:] if limit else everything

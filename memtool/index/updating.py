@@ -42,9 +42,9 @@ def update(
     from memtool.index.rows import delete_files, insert_rows
     from memtool.index.withholding import outdates_cache, withhold
 
-    others = cached_checksum(db) - checksum_of(_stamps(db, stale))
-    sql = f"SELECT path, file, digest FROM files WHERE path {tables.AMONG}"
+    sql = f"SELECT path, file, digest, stamp FROM files WHERE path {tables.AMONG}"
     cached = {row[0]: row[1:] for row in db.execute(sql, (json.dumps(stale),))}
+    others = cached_checksum(db) - checksum_of({path: stamp for path, (_, _, stamp) in cached.items()})
     outdated: list[int] = []
     fresh: list[str] = []
     for path in stale:

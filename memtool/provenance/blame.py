@@ -35,7 +35,8 @@ def blame(git: Git, path: str, first: int, last: int, revision: str | None = Non
     """Lines count as in the working copy, unless a revision is given. Looks past white space and moves."""
     listed = git.maybe("cat-file", "blob", f"HEAD:{IGNORED_REVISIONS}") or ""
     # Git refuses a revision that it lacks, as in a shallow clone or after a rebase.
-    known = git("cat-file", "--batch-check", input="\n".join(_FULL_ID.findall(listed)).encode())
+    ids = _FULL_ID.findall(listed)
+    known = git("cat-file", "--batch-check", input="\n".join(ids).encode()) if ids else ""
     ignored = [f"--ignore-rev={line.split()[0]}" for line in known.splitlines() if " commit " in line]
     options = ("--incremental", "--no-textconv", "--no-ignore-revs-file", "-w", "-M", "-C", *ignored)
     output = git("blame", *options, f"-L{first},{last}", *filter(None, [revision]), "--", path)

@@ -15,6 +15,7 @@ from memtool.provenance.risk_rules import Rule
 from memtool.records.globs import governs
 from memtool.records.tags import COMMIT_TAG
 from memtool.store.settings import SETTINGS_FILE, CommitSettings, Settings, parse_settings
+from memtool.text.wording import first_few
 
 IMPORTANCE = {"low": 3, "medium": 5, "high": 8}
 LEVELS = tuple(IMPORTANCE)
@@ -141,5 +142,4 @@ def _level(importance: int) -> str:
 
 
 def _some(paths: Sequence[str]) -> str:
-    named = ", ".join(path if path.isprintable() else repr(path) for path in paths[:_PATHS_NAMED])
-    return named + (f" and {len(paths) - _PATHS_NAMED} more" if len(paths) > _PATHS_NAMED else "")
+    return first_few([path if path.isprintable() else repr(path) for path in paths], _PATHS_NAMED)

@@ -22,9 +22,3 @@ def lines_for(text: str, email: str, public_key: str) -> list[str]:
     """The lines that name both this address and this key."""
     lines = (line.strip() for line in text.removeprefix("\ufeff").splitlines() if public_key in line)
     return [line for line in lines if email.lower() in line.split()[0].strip('"').lower().split(",")]
-
-
-def with_lines(text: str, lines: list[str]) -> str:
-    end = "\r\n" if "\r\n" in text else "\n"
-    opening = text if not text or text.endswith("\n") else text + end
-    return opening + "".join(line + end for line in lines)

@@ -22,7 +22,8 @@ MATCH_BUDGET = 2500
 
 def nominate(view: View, query: Query, scope: Scope, count: int) -> Iterator[int]:
     if query.literal:
-        yield from _containing(view, query.text, scope) or _matching(view, _all(query.terms), scope, count)
+        rows = _containing(view, query.text, scope)
+        yield from spread(rows) if rows else _matching(view, _all(query.terms), scope, count)
         return
     rare: list[Term] = []
     common: list[Term] = []
@@ -103,12 +104,12 @@ def _matching(view: View, expression: str, scope: Scope, count: int) -> Iterator
             yield from best_in_scope(view, matches, scope, count)
 
 
-def _containing(view: View, text: str, scope: Scope) -> list[int]:
+def _containing(view: View, text: str, scope: Scope) -> list[tuple[int, int]]:
     sql = (
         "SELECT section, file FROM passages JOIN sections USING (section) JOIN records USING (file) "
         f"WHERE instr(text, ?) AND {scope.where} ORDER BY length, path, position"
     )
-    return list(spread(view.db.execute(sql, (text, *scope.parameters))))
+    return view.db.execute(sql, (text, *scope.parameters)).fetchall()
 
 
 def _all(terms: Iterable[Term]) -> str:

@@ -106,15 +106,19 @@ def _calendar(moment: datetime, unit: str) -> _Span:
     return whole, whole
 
 
+def _number(count: str) -> int:
+    return words.COUNTS.get(count) or int(count)
+
+
 def _ago(now: datetime, count: str, unit: str) -> _Span:
     span = _calendar(now, unit)
-    for _ in range(words.COUNTS.get(count) or int(count)):
+    for _ in range(_number(count)):
         span = _calendar(span[0].start(now.year) - _ONE_DAY, unit)
     return span
 
 
 def _up_to_now(now: datetime, count: str, unit: str) -> _Span:
-    days = (words.COUNTS.get(count or "one") or int(count)) * words.UNIT_DAYS[unit]
+    days = _number(count or "one") * words.UNIT_DAYS[unit]
     return max(day_of(now - days * _ONE_DAY), _EARLIEST._replace(month=1, day=1)), day_of(now)
 
 

@@ -5,7 +5,6 @@ import stat
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,8 +15,6 @@ from memtool.store.store import Store
 MARKDOWN_SUFFIXES = (".md", ".markdown")
 # Hidden files and folders, and the lock and backup files of editors and office programs.
 SKIPPED_PREFIXES = (".", "~$")
-
-_telling_facts = attrgetter("st_size", "st_mtime_ns", "st_ctime_ns", "st_ino")
 
 
 class Listing(NamedTuple):
@@ -41,7 +38,7 @@ _WHOLE = Share(0, 1)
 
 
 def stamp_of(status: os.stat_result) -> int:
-    return hash(_telling_facts(status))
+    return hash((status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino))
 
 
 def checksum_of(stamps: Mapping[str, int]) -> int:
@@ -141,7 +138,7 @@ class _Scanner:
                 hash(name) % shares == number and name.lower().endswith(MARKDOWN_SUFFIXES) and entry.is_file()
             ):
                 try:
-                    files[prefix + name] = hash(_telling_facts(entry.stat()))
+                    files[prefix + name] = stamp_of(entry.stat())
                 except FileNotFoundError:
                     continue
 

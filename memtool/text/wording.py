@@ -1,5 +1,12 @@
 """Small helpers for the lines that memtool writes."""
 
+from collections.abc import Sequence
+
+
+def first_few(names: Sequence[str], count: int) -> str:
+    more = f" and {len(names) - count} more" if len(names) > count else ""
+    return ", ".join(names[:count]) + more
+
 
 def counted(number: int, noun: str, plural: str = "") -> str:
     return f"{number} {noun if number == 1 else plural or noun + 's'}"

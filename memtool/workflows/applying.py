@@ -17,7 +17,6 @@ from memtool.proposals.reports import render_items
 from memtool.proposals.runs import Run, RunName, find_run, load_run, run_names
 from memtool.store import files, journal
 from memtool.store.journal import Change
-from memtool.store.store import Store
 from memtool.workflows.exporting.keeping import keep_in_step
 from memtool.workflows.ignoring import ignored_by_git
 from memtool.workflows.personal_items import mention_kept, personal_records, write_personal
@@ -132,7 +131,10 @@ def carry_out_on_branch(workspace: Workspace, plan: Plan) -> tuple[str, str]:
     rejections = remember(store, (item.fingerprint for item in plan.rejected), workspace.now())
     lines = (f"- {', '.join(item.records) or item.kind}: {item.action}\n" for item in plan.accepted)
     reasons = "".join(dict.fromkeys(lines))
-    shared = [each for each in plan.changes if not _is_private_staging(store, each.path)]
+    staged = (each.path for each in plan.changes if each.path.startswith(f"{store.layout.staging}/"))
+    # They quote raw chat.
+    private = set(ignored_by_git(store, staged))
+    shared = [each for each in plan.changes if each.path not in private]
     if len(shared) < len(plan.changes):
         workspace.feedback.notice(
             "Staging files that git ignores stay off the branch, and keep their bullets. "
@@ -148,12 +150,6 @@ def carry_out_on_branch(workspace: Workspace, plan: Plan) -> tuple[str, str]:
         build_branch(store, branch, list(changes.values()), f"Apply memory {name.command}\n\n{reasons}")
         files.replace(text_file, render_items("reports/pull-request.md.j2", plan.run, described).encode())
     return branch, store.relative(text_file)
-
-
-def _is_private_staging(store: Store, path: str) -> bool:
-    """It quotes raw chat."""
-    in_staging = path.startswith(f"{store.layout.staging}/")
-    return in_staging and bool(ignored_by_git(store, [path]))
 
 
 def undo(workspace: Workspace, name: RunName) -> list[str]:

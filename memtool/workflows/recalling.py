@@ -122,17 +122,17 @@ def get(workspace: Workspace, reference: str) -> "Document":
     """A personal record's path is absolute."""
     from memtool.workflows import reading
 
-    home, reference = locate(workspace, reference)
+    home = locate(workspace, reference)
     document = reading.get(home, reference)
     if home is workspace:
         return document
     return replace(document, path=str(home.store.root / document.path), personal=True)
 
 
-def locate(workspace: Workspace, reference: str) -> tuple[Workspace, str]:
-    """The workspace that holds a record, and its name there. The project's record wins a tie."""
+def locate(workspace: Workspace, reference: str) -> Workspace:
+    """The workspace that holds a record. The project's record wins a tie."""
     if reference.startswith(PREFIX) and (named := workspace.personal()):
-        return named, reference
+        return named
     try:
         found = workspace.index().find(reference)
     except MemtoolError:
@@ -142,8 +142,8 @@ def locate(workspace: Workspace, reference: str) -> tuple[Workspace, str]:
             if own := workspace.personal():
                 record = own.index().find(reference)
                 if record.id == reference or not (found or workspace.index().begins_an_id(reference)):
-                    return own, reference
-    return workspace, reference
+                    return own
+    return workspace
 
 
 def _with_personal(workspace: Workspace, ask: Callable[[Index | None], Value], with_vectors: bool) -> Value:

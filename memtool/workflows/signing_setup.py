@@ -7,6 +7,7 @@ from memtool.errors import MemtoolError
 from memtool.provenance import signers, signing
 from memtool.provenance.identity import Identity, check_identity, configured, key_named, person_faults
 from memtool.provenance.signing import Key
+from memtool.records.bullets import with_lines
 from memtool.store import files, journal
 from memtool.store.git import OfflineGit
 from memtool.store.store import Store
@@ -58,7 +59,7 @@ def carry_out(workspace: Workspace, setup: Setup, may_prompt: bool) -> None:
         for name, value in setup.settings.items():
             OfflineGit(store.top)("config", "--local", name, value)
         if not signers.lines_for(before or "", email, public_key):
-            after = signers.with_lines(before or "", [f"{email} {public_key}"])
+            after = with_lines(before or "", [f"{email} {public_key}"])
             journal.commit(store, [journal.Change(path, before, after)])
 
 

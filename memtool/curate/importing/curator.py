@@ -15,7 +15,7 @@ from memtool.intake.importers.model import SUPERSEDED_BY, Entry, Link, Reading
 from memtool.proposals.proposal import Item, Proposal
 from memtool.records.links import name_key
 from memtool.records.tombstones import Tombstones
-from memtool.text.wording import counted
+from memtool.text.wording import counted, first_few
 
 _LISTED = 10
 _LEFT_OUT = {
@@ -111,8 +111,7 @@ def _notes(
     notes = []
     for format in dict.fromkeys(each["format"] for each in reading.sources):
         files = [each["file"] for each in reading.sources if each["format"] == format]
-        more = f" and {len(files) - _LISTED} more" if len(files) > _LISTED else ""
-        notes.append(f"As {format}: {', '.join(files[:_LISTED])}{more}.")
+        notes.append(f"As {format}: {first_few(files, _LISTED)}.")
     if counts := [f"{number} {_LEFT_OUT[name]}" for name, number in left_out.items() if number]:
         notes.append(f"Left out: {', '.join(counts)}.")
     new = [each.entry for each in arrivals if not each.held]

@@ -70,7 +70,7 @@ def search(
         )
     # One more than is shown tells whether another page follows.
     hits = recalling.search(workspace, query, limit=offset + limit + 1, filters=filters)
-    service.mention_faults()
+    service.mention_faults(workspace)
     return service.reply(page("hits", map(hit_json, hits[offset : offset + limit]), offset, len(hits)))
 
 
@@ -128,7 +128,7 @@ def pack(
         filters=Filters(tags=tags, project=project or None, profile=profile or DEFAULT_PROFILE),
         notice=service.feedback.notice,
     )
-    service.mention_faults()
+    service.mention_faults(workspace)
     return service.reply(asdict(built) | {"omitted": fitted(built.omitted)}, built.text)
 
 

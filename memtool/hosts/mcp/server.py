@@ -49,7 +49,8 @@ class _Server(MCPServer[Service]):
     async def call_tool(
         self, name: str, arguments: dict[str, Any], context: Context[Service, Any] | None = None
     ) -> CallToolResult | InputRequiredResult:
-        known = {tool.name: list(tool.input_schema["properties"]) for tool in await self.list_tools()}
+        tools = await super().list_tools()
+        known = {tool.name: list(tool.input_schema["properties"]) for tool in tools}
         if name not in known:
             raise ToolError(f"There is no tool `{name}` here. Use one of {', '.join(known)}.")
         given = {key: value for key, value in arguments.items() if value is not None}

@@ -64,9 +64,9 @@ class Service:
                 self._workspace = Workspace(store.root, self.feedback, watch=True)
             return self._workspace
 
-    def mention_faults(self) -> None:
+    def mention_faults(self, workspace: "Workspace") -> None:
         """Once for each file."""
-        self._faulty = self.workspace.mention_faults(self._faulty)
+        self._faulty = workspace.mention_faults(self._faulty)
 
     def reply(self, data: Mapping[str, Any], text: str | None = None) -> CallToolResult:
         """`data` is fitted already. `text` stands in for it where a model reads that better than JSON."""

@@ -120,7 +120,7 @@ def feedback(
     if action == "inquiry" and not note.strip():
         raise MemtoolError("Give the question in `note`.")
     if id:
-        workspace, id = recalling.locate(workspace, id)
+        workspace = recalling.locate(workspace, id)
     if _is_staged(served, workspace):
         record = workspace.index().find(id) if id else None
         about = f" {record.id} ({record.title})" if record else ""

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from memtool.errors import MemtoolError
 from memtool.provenance import signers
 from memtool.provenance.identity import Identity
+from memtool.records.bullets import with_lines
 from memtool.records.links import Resolver
 from memtool.records.record import Record
 from memtool.store import files, pending_commit
@@ -48,7 +49,7 @@ def stage_companions(
     staged = read_blobs(index, [f":0:{name}"]).get(f":0:{name}", b"").decode(errors="surrogateescape")
     ours = signers.lines_for(files.read_text(store, path) or "", identity.email, identity.public_key)
     if ours and not signers.lines_for(staged, identity.email, identity.public_key):
-        text = signers.with_lines(staged, ours).encode(errors="surrogateescape")
+        text = with_lines(staged, ours).encode(errors="surrogateescape")
         blob = index("hash-object", "-w", "--stdin", f"--path={name}", input=text)
         index("update-index", "--add", "--cacheinfo", "100644", blob, name)
         added.append(path)

@@ -16,9 +16,9 @@ from memtool.records.citations import citations
 from memtool.records.globs import governs
 from memtool.records.links import Resolver
 from memtool.records.record import DEFAULT_PROFILE, Record
+from memtool.records.tags import COMMIT_TAG, tagged
 from memtool.records.tombstones import Tombstones
 from memtool.store.git import Git
-from memtool.workflows.why.quoting import sort_of
 
 
 class Lead(NamedTuple):
@@ -79,7 +79,7 @@ class Archive:
         """A commit entry's decisions and incidents."""
         for relation in entry.relations:
             target = self._resolve(relation.target)
-            if target and self.shows(target) and sort_of(target) != "commit":
+            if target and self.shows(target) and not tagged(target, COMMIT_TAG):
                 yield Lead(target, f"linked from {entry.id}")
 
     def first_use_of(self, record: Record) -> str | None:
@@ -105,7 +105,7 @@ class Archive:
         from_root = [self._store.relative(self._store.top / name) for name in names]
         citing, governing = [], []
         for record in self.newest_first():
-            if sort_of(record) == "commit":
+            if tagged(record, COMMIT_TAG):
                 continue
             cited = [each.path for each in citations(record) if each.source != "applies_to"]
             if self.changed(record, names) or any(self._within(each, names) for each in cited):
@@ -140,6 +140,6 @@ class Archive:
         """By a record's path, the commit entries that link to it, newest first."""
         found = defaultdict(list)
         for entry in self.newest_first():
-            for lead in self.linked(entry) if entry.relations and sort_of(entry) == "commit" else ():
+            for lead in self.linked(entry) if entry.relations and tagged(entry, COMMIT_TAG) else ():
                 found[lead.record.path].append(entry)
         return found

@@ -6,6 +6,7 @@ from pathlib import Path
 from memtool.errors import MemtoolError
 from memtool.provenance.clone import is_shallow
 from memtool.provenance.verifying import TAMPERED, UNSIGNED, VALID, Signature, signatures
+from memtool.records.tags import COMMIT_TAG, tagged
 from memtool.store.git import OfflineGit
 from memtool.text.secrets import redact
 from memtool.workflows.why import questions, quoting
@@ -68,7 +69,7 @@ def explain(workspace: Workspace, text: str, folder: Path, limit: int = DEFAULT_
 
 def _followed(leads: Sequence[Lead], archive: Archive) -> Iterator[Lead]:
     for lead in leads:
-        linked = archive.linked(lead.record) if quoting.sort_of(lead.record) == "commit" else ()
+        linked = archive.linked(lead.record) if tagged(lead.record, COMMIT_TAG) else ()
         for each in (lead, *linked):
             yield each
             yield from archive.successors(each.record)

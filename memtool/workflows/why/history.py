@@ -9,7 +9,6 @@ from memtool.provenance import blame
 from memtool.provenance.blame import Logged
 from memtool.provenance.trailers import ENTRY, FOR
 from memtool.store.git import Git
-from memtool.store.settings import SETTINGS_FILE
 from memtool.store.store import Store
 from memtool.text.secrets import redact
 from memtool.workflows.why.archive import Archive, Lead
@@ -88,7 +87,7 @@ class History:
             return CUT_OFF
         if bare.named:
             return redact(f"its entry {bare.named[0]} is not in this checkout")
-        settings = self._store.from_top(self._store.relative(self._store.home / SETTINGS_FILE))
+        settings = self._store.from_top(self._store.settings_path)
         return "no entry" if self._git.maybe("rev-parse", f"{commit.id}:{settings}") else BEFORE_MEMTOOL
 
     def _trail(

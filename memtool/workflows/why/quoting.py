@@ -43,7 +43,7 @@ def sort_of(record: Record) -> str:
 
 def rationale(record: Record, wanted: Collection[str]) -> str:
     """`wanted` has the terms of the question."""
-    if sort_of(record) == "commit":
+    if tagged(record, COMMIT_TAG):
         return redact(record.body.strip())
     return _quoted(record, wanted, RATIONALE_LENGTH)
 
