@@ -21,9 +21,10 @@ def doctor(call: Call, yes: bool) -> None:
 
     Exits 1 while something that is needed is missing.
     """
-    from memtool.hosts.doctor import MISSING, examine
+    from memtool.hosts.doctor import MISSING, examine, mention_unknown_settings
 
     workspace, asks = call.workspace, call.interactive and not yes
+    mention_unknown_settings(workspace)
     findings = examine(workspace, asks)
     offers = [name for name, each in findings.items() if each.mend]
     tried = []

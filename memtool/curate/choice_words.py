@@ -22,7 +22,10 @@ DISMISSING = _words(
 )
 # "Drop Redis", but "store drop counts in Redis".
 ALSO_NOUNS = _words("drop leave swap skip ban delete phase rule stop")
-BEFORE_A_VERB = _words(", and we will to then should must also now")
+BEFORE_A_VERB = _words(
+    """, and we i will to then should must also now let's lets we'll i'll we'd can could would may might shall
+    please just finally simply"""
+)
 CONTRASTING = _words("instead rather unlike without")
 # "over" and "from" dismiss only after these: "gRPC over HTTP/2" and "serve from Redis" dismiss nothing.
 COMPARING = _words("choose chose pick picked prefer favour favor use adopt")

@@ -32,11 +32,14 @@ class Finding(NamedTuple):
     mend: Callable[[], object] | None = None
 
 
-def examine(workspace: Workspace, may_prompt: bool) -> dict[str, Finding]:
-    # A file that cannot be read is a finding below.
+def mention_unknown_settings(workspace: Workspace) -> None:
+    # A file that cannot be read is one of the findings.
     with suppress(MemtoolError, OSError):
         for key in load_user_settings().ignored_keys:
             workspace.feedback.notice(f"{user_settings_file()}: `{key}` is no setting there, and is ignored.")
+
+
+def examine(workspace: Workspace, may_prompt: bool) -> dict[str, Finding]:
     checks: dict[str, Callable[[], Finding]] = {
         "program": _program,
         "model": lambda: _model(workspace),

@@ -16,11 +16,12 @@ _OPTIONS = (
 _MODE_LINES = (b"old mode", b"new mode", b"new file mode", b"deleted file mode")
 
 
-def file_digests(git: Git, parent: str | None, tree: str) -> dict[str, str]:
+def file_digests(git: Git, parent: str | None, tree: str, quoted: bool = True) -> dict[str, str]:
     """By path from the top of the repository, for each file that differs."""
     sides = (parent or git.empty_tree(), tree, "--")
     paths = git("diff-tree", *_OPTIONS, "-z", "--name-only", *sides).split("\0")[:-1]
-    patch = git.raw("diff-tree", *_OPTIONS, "-U0", "--src-prefix=a/", "--dst-prefix=b/", *sides)
+    spelling = ("-c", f"core.quotepath={quoted}")
+    patch = git.raw(*spelling, "diff-tree", *_OPTIONS, "-U0", "--src-prefix=a/", "--dst-prefix=b/", *sides)
     kept: dict[bytes, list[bytes]] = {}
     lines: list[bytes] = []
     in_hunks = False
@@ -37,16 +38,21 @@ def file_digests(git: Git, parent: str | None, tree: str) -> dict[str, str]:
     return dict(zip(paths, digests, strict=True))
 
 
-def commit_digests(git: Git, commit: str) -> dict[str, str]:
-    return file_digests(git, git.commit_of(f"{commit}^"), commit)
+def commit_digests(git: Git, commit: str, quoted: bool = True) -> dict[str, str]:
+    return file_digests(git, git.commit_of(f"{commit}^"), commit, quoted)
 
 
 def change_digest(files: Mapping[str, str]) -> str:
     return "sha256:" + digest_of("".join(sorted(files.values())).encode())
 
 
-def holds_change(digests: Mapping[str, str], entry: Record) -> bool:
-    """Whether a commit with these digests has the change that the entry was signed for, and maybe more."""
+def holds_change(git: Git, commit: str, digests: Mapping[str, str], entry: Record) -> bool:
+    """Whether the commit, whose digests these are, has the entry's signed change, and maybe more."""
+    # Stored entries may have been signed with names beyond ASCII left out of quotes.
+    return _is_signed_for(digests, entry) or _is_signed_for(commit_digests(git, commit, quoted=False), entry)
+
+
+def _is_signed_for(digests: Mapping[str, str], entry: Record) -> bool:
     signed_for = {path: digests[path] for path in files_of(entry) if path in digests}
     return change_digest(signed_for) == text_of(entry.header.get("change_digest"))
 

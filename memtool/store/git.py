@@ -56,7 +56,9 @@ class Git:
 
     def branch(self) -> str | None:
         """None on a detached HEAD."""
-        return self.maybe("symbolic-ref", "--quiet", "--short", "HEAD")
+        # Not --short, which gives `heads/main` if a tag is called `main` too.
+        ref = self.maybe("symbolic-ref", "--quiet", "HEAD")
+        return ref and ref.removeprefix("refs/heads/")
 
     def empty_tree(self) -> str:
         return self("hash-object", "-t", "tree", "--stdin")

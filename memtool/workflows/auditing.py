@@ -72,7 +72,7 @@ def _finding(store: Store, git: Git, record: Record, signature: Signature, commi
 
 def _compared(git: Git, record: Record, commit: str) -> str:
     digests = commit_digests(git, commit)
-    if not holds_change(digests, record):
+    if not holds_change(git, commit, digests, record):
         return DIFFERS
     return MATCHES if all(map(_ENTRY_FILE.search, digests.keys() - files_of(record))) else AMONG_OTHERS
 

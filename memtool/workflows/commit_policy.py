@@ -91,7 +91,7 @@ def _uncovered(
     for record in own:
         if (status := signed[record.path].status) != VALID:
             faults.append(f"its entry {record.id} does not count ({status})")
-        elif not holds_change(digests, record):
+        elif not holds_change(git, commit, digests, record):
             faults.append(f"its entry {record.id} was signed for another change")
         else:
             covered.update(files_of(record))

@@ -73,3 +73,8 @@ def test_a_misspelt_user_setting_is_named(project, home, monkeypatch):
     monkeypatch.setenv("PATH", sysconfig.get_path("scripts"), prepend=os.pathsep)
     Project(home).put(".config/memtool/config.toml", 'autosync = ["personal"]\n')
     assert "config.toml: `autosync` is no setting" in project.run("doctor", "--yes").stderr
+
+
+def test_a_misspelt_setting_is_named_once_when_something_is_mended(clone, home):
+    Project(home).put(".config/memtool/config.toml", 'autosync = ["personal"]\n')
+    assert clone.run("doctor", "--yes").stderr.count("`autosync` is no setting") == 1

@@ -2,6 +2,10 @@ import subprocess
 
 import pytest
 
+from memtool.provenance.change_digest import change_digest, commit_digests, holds_change
+from memtool.store.git import OfflineGit
+from tests.support import make_record
+
 STRICT = "[commit]\nrequire_entry = true\nexempt_bots = ['dependabot[bot]']\n"
 WHY = ("--why", "Sessions never ended. They now do. People sign in more often.")
 
@@ -115,3 +119,24 @@ def test_a_tampered_entry_fails(branch, old, new):
     branch.git("branch", "-f", "main")
     branch.put(path, branch.read(path).replace(old, new))
     assert "tampered" in check(branch, 1)
+
+
+@pytest.mark.parametrize("quotepath", ["true", "false"])
+def test_an_entry_counts_for_a_file_with_an_accented_name(branch, quotepath):
+    branch.git("config", "core.quotepath", quotepath)
+    signed_commit(branch, "auth/größe.py")
+    check(branch, 0)
+    branch.git("config", "core.quotepath", "false" if quotepath == "true" else "true")
+    assert "differs" not in branch.run("verify").output
+
+
+@pytest.mark.parametrize("quoted", [True, False])
+def test_an_entry_holds_whether_or_not_its_file_names_were_hashed_in_quotes(project, quoted):
+    project.commit()
+    project.put("größe.py", "size = 1\n")
+    project.commit()
+    git = OfflineGit(project.root)
+    signed = change_digest(commit_digests(git, "HEAD", quoted))
+    assert signed != change_digest(commit_digests(git, "HEAD", not quoted))
+    entry = make_record("e", "Why.", files=["größe.py"], change_digest=signed)
+    assert holds_change(git, "HEAD", commit_digests(git, "HEAD"), entry)

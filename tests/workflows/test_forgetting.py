@@ -381,3 +381,14 @@ def test_a_purge_finds_the_text_anywhere_in_a_large_page(store, before):
     page = store.put("reports/map.html", " " * before + SECOND + " " * 1_000_000)
     store.run(*PURGE)
     assert not page.exists()
+
+
+def test_a_purge_reads_history_where_git_log_shows_signatures(store, tmp_path):
+    subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", tmp_path / "key"], check=True)
+    (tmp_path / "signers").write_text(f"* {(tmp_path / 'key.pub').read_text()}")
+    settings = {"gpg.format": "ssh", "user.signingkey": tmp_path / "key", "commit.gpgsign": "true"}
+    settings |= {"gpg.ssh.allowedSignersFile": tmp_path / "signers", "log.showSignature": "true"}
+    for name, value in settings.items():
+        store.git("config", name, value)
+    store.commit(f"Note this: {SECOND}")
+    assert any("filter-repo" in line for line in store.json(*PURGE)["advice"])

@@ -14,7 +14,7 @@ from memtool.workflows.forgetting.scrubbing import SLUG
 
 # Every version of every record at once might not fit in memory.
 _BLOBS_AT_ONCE = 2000
-_EVERY_COMMIT = ("--all", "--reflog")
+_EVERY_COMMIT = ("--all", "--reflog", "--no-show-signature")
 
 
 class _Version(NamedTuple):

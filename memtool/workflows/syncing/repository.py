@@ -53,9 +53,9 @@ class Repository:
             raise StoppedError("busy", f"A {work} is under way. {advice}, then sync again.")
         if self.git("ls-files", "--unmerged"):
             raise StoppedError("busy", "`git status` shows conflicts. Resolve them, then sync again.")
-        if not (ref := self.git.maybe("symbolic-ref", "--quiet", "HEAD")):
+        if not (branch := self.git.branch()):
             raise StoppedError("detached", "HEAD is on no branch. Run `git switch BRANCH`, then sync again.")
-        return ref.removeprefix("refs/heads/")
+        return branch
 
     def _remote(self) -> str | None:
         named = self.git.maybe("config", "--get", f"branch.{self.branch}.remote")

@@ -61,7 +61,8 @@ class Archive:
 
     def differs(self, entry: Record, commit: str) -> bool:
         """Whether the commit's change is not the one that the entry was signed for."""
-        return can_compare(self._git, commit) and not holds_change(commit_digests(self._git, commit), entry)
+        git = self._git
+        return can_compare(git, commit) and not holds_change(git, commit, commit_digests(git, commit), entry)
 
     def ids_on(self, commit: Logged) -> list[str]:
         """The entries of a commit. A squash has several."""
